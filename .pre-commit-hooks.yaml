@@ -1,0 +1,24 @@
+# No `types: [text]`: it would miss UTF-16 and files with a stray control byte.
+# `require_serial`, since the command uses all cores itself when the work is large.
+- id: textlint-unicode
+  name: textlint-unicode
+  description: Find text that looks the same but differs in bytes.
+  entry: textlint-unicode check
+  language: python
+  require_serial: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+
+- id: textlint-unicode-fix
+  name: textlint-unicode (fix)
+  description: The same, and apply the safe fixes.
+  entry: textlint-unicode check --fix
+  language: python
+  require_serial: true
+  stages: [pre-commit, pre-merge-commit, manual]
+
+- id: textlint-unicode-commit-msg
+  name: textlint-unicode (commit message)
+  description: Check the commit message, without git's comments and scissors section.
+  entry: textlint-unicode check --commit-message
+  language: python
+  stages: [commit-msg]

@@ -1,0 +1,1 @@
+TRUSTED = "pаypal.com"

@@ -1,0 +1,18 @@
+"""Find and fix text that looks the same but differs in bytes."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .api import Finding, check_text, fix_text
+
+__all__ = ["Finding", "check_text", "fix_text"]
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> object:
+    # The API loads on first use, so that the command does not pay for it.
+    if name in __all__:
+        from . import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

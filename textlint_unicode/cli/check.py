@@ -1,0 +1,55 @@
+import argparse
+import sys
+from collections.abc import Iterator
+from itertools import chain
+
+from ..formats.base import Entry, Source
+from ..model import Error
+from ..run.check import Check
+from ..run.discovery import discover, display_path
+from .finish import finish
+from .options import add_shared, settings_from
+
+USAGE = "[OPTIONS] [PATH ...]"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="files, folders (default: .), or - for stdin"
+    )
+    group = parser.add_argument_group("input")
+    group.add_argument("--exclude", action="append", metavar="GLOB", help="leave these paths out")
+    group.add_argument("--from-encoding", metavar="NAME", help="the encoding of files that are not UTF-8")
+    group.add_argument("--stdin-filename", metavar="PATH", help="the name, and so the format, of stdin")
+    group.add_argument(
+        "--commit-message", action="store_true", help="skip git's comments and scissors section"
+    )
+    add_shared(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    settings = settings_from(options)._replace(commit_message=options.commit_message)
+    paths = options.paths or ["-" if options.stdin_filename else "."]
+    if "-" in paths and len(paths) > 1 and settings.fix:
+        raise Error("`check - --fix` writes to stdout, so it takes no other paths")
+    with Check(settings) as check:
+        stdin = read_stdin(check, options.stdin_filename) if "-" in paths else None
+        sources: Iterator[Entry] = discover([path for path in paths if path != "-"], settings, check.ledger)
+        if stdin and settings.exclude and settings.matches(settings.exclude, stdin.path):
+            check.ledger.skipped["excluded"] += 1
+        elif stdin:
+            sources = chain([stdin], sources)
+        check.run(sources)
+        return finish(check, stdin)
+
+
+def read_stdin(check: Check, name: str | None) -> Source:
+    """Copy stdin to a file, since a run may read it more than once."""
+    import shutil
+
+    if sys.stdin is None:
+        raise Error("stdin is closed")
+    location = check.scratch.new_path()
+    with open(location, "wb") as copy:
+        shutil.copyfileobj(sys.stdin.buffer, copy)
+    return Source(display_path(name or "-"), location)

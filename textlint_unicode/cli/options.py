@@ -1,0 +1,38 @@
+"""The flags that several commands share, and the way from flags to settings."""
+
+import argparse
+
+from ..run import config
+from ..run.settings import Settings
+
+
+def add_shared(parser: argparse.ArgumentParser) -> None:
+    def switch(flag: str, help: str) -> None:
+        group.add_argument(flag, action="store_true", default=None, help=help)
+
+    def rules(flag: str, help: str) -> None:
+        group.add_argument(flag, action="append", metavar="RULES", help=help)
+
+    group = parser.add_argument_group("fixes")
+    group.add_argument("--fix", action=argparse.BooleanOptionalAction, help="apply the safe fixes")
+    switch("--unsafe-fixes", "with --fix or --diff, apply the other fixes too")
+    switch("--diff", "print the fixes as a diff and change nothing")
+    group = parser.add_argument_group("rules (names are separated by commas)")
+    rules("--select", "run only these rules")
+    rules("--extend-select", "run these rules too")
+    rules("--ignore", "do not run these rules")
+    rules("--warn", "report these rules without failing")
+    group.add_argument(
+        "--allow", action="append", metavar="TEXT", help="a code point (U+00A0), range or word"
+    )
+    group.add_argument("--normal-form", metavar="FORM", help="NFC (default) or NFD")
+    group = parser.add_argument_group("output")
+    group.add_argument("--format", help=f"one of: {', '.join(config.FORMATS)}")
+    switch("--statistics", "count the findings by rule")
+    switch("--exit-zero", "findings do not fail the run")
+    group.add_argument("-j", "--jobs", type=int, metavar="N", help="processes to use (default: all cores)")
+
+
+def settings_from(options: argparse.Namespace) -> Settings:
+    flags = {key.replace("_", "-"): value for key, value in vars(options).items() if value is not None}
+    return config.with_flags(config.load(), {key: flags[key] for key in flags.keys() & config.KEYS.keys()})

@@ -1,0 +1,108 @@
+"""Tells UTF-8 from other encodings and from binary data, and transcodes."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+from ..model import Error
+
+_WIDE_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_SAMPLE = 8192
+_CONTROLS = bytes([*range(8), *range(14, 26), *range(28, 32)])
+_DECLARATION = rb"""(?i)(?:coding[:=]\s*|encoding=|charset[= ])["']?(?!utf-?8)([a-z][\w.-]+)"""
+_EVIDENCE = 1 << 18
+
+
+def wide_encoding(head: bytes) -> str | None:
+    """UTF-16 or UTF-32, with or without a BOM."""
+    marked = [encoding for mark, encoding in _WIDE_MARKS.items() if head.startswith(mark)]
+    for encoding in marked or (_WIDE_MARKS.values() if b"\0" in head[:_SAMPLE] else ()):
+        try:
+            text = codecs.getincrementaldecoder(encoding)().decode(head[:_SAMPLE], len(head) < _SAMPLE)
+        except UnicodeDecodeError:
+            continue
+        odd = sum(not (c.isprintable() or c.isspace()) for c in text.removeprefix("\ufeff"))
+        # Any even run of bytes decodes to something, so without a BOM it must also have some ASCII.
+        plain = len(re.findall("[ -~\n]", text))
+        if odd <= len(text) // 20 and (marked or plain >= max(2, len(text) // 30)):
+            return encoding
+    return None
+
+
+def is_binary(head: bytes) -> bool:
+    """A stray NUL does not make a file binary: it is one of the faults that we look for."""
+    sample = head[:_SAMPLE]
+    if sample.startswith((b"%PDF-", b"!<arch>\n")):
+        return True
+    controls = len(sample) - len(sample.translate(None, _CONTROLS))
+    if not controls:
+        return False
+    invalid = sample.decode("utf-8", "replace")[:-1].count("\ufffd")
+    if invalid:
+        return controls > len(sample) // (200 if b"\0" in sample else 30)
+    return controls > max(2, len(sample) // 10)
+
+
+def declared_encoding(head: bytes) -> str | None:
+    """The legacy encoding that a file says it is in, as Python, XML, HTML and gettext files can."""
+    found = re.search(_DECLARATION, head[:1024].replace(b"\0", b""))
+    try:
+        return codecs.lookup(found[1].decode()).name if found else None
+    except LookupError:
+        return None
+
+
+def legacy_sample(blocks: Iterable[bytes]) -> bytes | None:
+    """The first lines that are not ASCII, if they are mostly not UTF-8 either."""
+    sample = bytearray()
+    for block in blocks:
+        if not block.isascii():
+            sample += b"".join(line for line in block.splitlines(keepends=True) if not line.isascii())
+        if len(sample) >= _EVIDENCE:
+            break
+    text = sample[:_EVIDENCE].decode("utf-8", "surrogateescape")
+    # Double-byte encodings form short valid sequences by chance, so only whole or long runs count.
+    valid = "[^\0-\x7f\udc80-\udcff]"
+    runs = re.findall(f"(?<![^\0-\x7f]){valid}++(?![^\0-\x7f])|{valid}{{4,}}", text)
+    non_ascii = len(sample[:_EVIDENCE].translate(None, bytes(range(128))))
+    if len("".join(runs).encode()) >= 0.15 * non_ascii:
+        return None
+    return bytes(
+        sample[: sample.rfind(b"\n", 0, _EVIDENCE) + 1 or _EVIDENCE] if len(sample) > _EVIDENCE else sample
+    )
+
+
+def guess(sample: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(sample, cp_exclusion=["utf_16", "utf_16_le", "utf_16_be", "utf_32"]).best()
+    if best is None:
+        return None
+    # Many code pages read a sample alike. Name the one that most files are in.
+    return "cp1252" if "cp1252" in best.could_be_from_charset else codecs.lookup(best.encoding).name
+
+
+def transcode(stream: IO[bytes], encoding: str, keep_bom: bool, output: IO[bytes]) -> None:
+    try:
+        for number, text in enumerate(_decoded(stream, encoding)):
+            output.write((text if number or keep_bom else text.removeprefix("\ufeff")).encode())
+    except UnicodeError as error:
+        raise Error(f"it is not valid {encoding}; name its encoding with --from-encoding") from error
+
+
+def _decoded(stream: IO[bytes], encoding: str) -> Iterator[str]:
+    if len(b"\xe0\xe1\xe2\xe3".decode(encoding, "replace")) != 4:
+        yield from codecs.iterdecode(iter(lambda: stream.read(1 << 20), b""), encoding)
+        return
+    for line in stream:
+        # In a single-byte encoding, a line that is valid UTF-8 was added by another editor.
+        try:
+            yield line.decode()
+        except UnicodeDecodeError:
+            yield line.decode(encoding)

@@ -1,0 +1,270 @@
+"""What all formats that are UTF-8 byte streams share: blocks, positions, encodings and splices."""
+
+import codecs
+import os
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from ..model import Context, Edit, Error, Fault, Finding
+from ..prefilter import PADDING, Scanner, Spelling, unescaped
+from . import encoding
+from .base import Block, Document, NotText, Piece, Place, Scanners, Segment, Source
+from .source_code import suffix_of
+
+BLOCK_SIZE = 1 << 18
+HEAD_SIZE = 1 << 16
+#: A line or record is held in memory whole.
+LONGEST_RECORD = 1 << 28
+#: Their readers take a file without a BOM for a legacy encoding.
+_NEED_BOM = (".ps1", ".psm1", ".psd1", ".csv", ".tsv")
+
+_legacy_samples: dict[tuple[str, int, int], bytes | None] = {}
+
+
+class StreamDocument(Document):
+    spelling: Spelling = staticmethod(unescaped)
+
+    def __init__(self, source: Source, context: Context) -> None:
+        super().__init__(source, context)
+        with self.open() as stream:
+            self.head = stream.read(HEAD_SIZE)
+        self.start = len(codecs.BOM_UTF8) if self.head.startswith(codecs.BOM_UTF8) else 0
+        self.newline = b"\r" if b"\r" in self.head[:-1] and b"\n" not in self.head else b"\n"
+
+    def open(self) -> IO[bytes]:
+        return open(self.source.location, "rb")
+
+    def initial_state(self) -> Any:
+        return None
+
+    def cut(self, data: bytes, offset: int, state: Any) -> tuple[int, Any]:
+        """How much of the data makes whole records, and the state after them."""
+        return data.rfind(self.newline) + 1, state
+
+    @abstractmethod
+    def block(self, data: bytes, offset: int, state: Any, scanner: Scanner | None) -> "StreamBlock": ...
+
+    def bom_breaks(self) -> str | None:
+        """What a leading BOM breaks in this file."""
+        return None
+
+    def pieces(self, size: int) -> Iterator[Piece]:
+        self._require_utf8_head()
+        start = 0
+        with self.open() as stream:
+            while True:
+                end = stream.seek(start + size)
+                while (data := stream.read(1 << 14)) and self.newline not in data:
+                    end += len(data)
+                if not data:
+                    yield Piece(self.source, start)
+                    return
+                end += data.index(self.newline) + 1
+                yield Piece(self.source, start, end)
+                start = end
+
+    def blocks(self, piece: Piece, scanners: Scanners | None) -> Iterator[Block]:
+        self._require_utf8_head()
+        scanner = scanners.scanner(self.spelling) if scanners else None
+        if piece.start == 0 and self.start and (broken := self.bom_breaks()):
+            yield _BomBlock(self.context, broken)
+        for data, offset, state in self.chunks(piece, BLOCK_SIZE):
+            yield self.block(data, offset, state, scanner)
+
+    def chunks(self, piece: Piece, size: int) -> Iterator[tuple[bytes, int, Any]]:
+        """Whole records, each run with its offset and the state at its start."""
+        offset = max(piece.start, self.start)
+        state = self.initial_state() if piece.state is None else piece.state
+        data = b""
+        with self.open() as stream:
+            stream.seek(offset)
+            while True:
+                # Doubling keeps the work on one long record linear.
+                wanted = max(size, len(data))
+                more = stream.read(
+                    wanted if piece.end is None else min(wanted, piece.end - offset - len(data))
+                )
+                data += more
+                if len(more) < wanted:
+                    break
+                length, next_state = self.cut(data, offset, state)
+                if length:
+                    yield data[:length], offset, state
+                    data, offset, state = data[length:], offset + length, next_state
+                elif len(data) >= LONGEST_RECORD:
+                    raise Error(f"a line or record is longer than the limit of {LONGEST_RECORD >> 20} MB")
+        if data:
+            yield data, offset, state
+
+    def decode(self, data: bytes, context: Context) -> tuple[str, Context]:
+        try:
+            return data.decode(), context
+        except UnicodeDecodeError:
+            self._require_mostly_utf8()
+            return data.decode("utf-8", "surrogateescape"), context._replace(escaped_bytes=True)
+
+    def is_binary(self) -> bool:
+        return encoding.is_binary(self.head)
+
+    def _require_utf8_head(self) -> None:
+        if wide := encoding.wide_encoding(self.head):
+            named = self.context.from_encoding or ""
+            raise NotText(self._other_encoding(wide, named in (wide, wide[:6]), 1, 1))
+        if self.is_binary():
+            raise NotText
+
+    def _require_mostly_utf8(self) -> None:
+        status = os.stat(self.source.location)
+        key = (self.source.location, status.st_size, status.st_mtime_ns)
+        if key not in _legacy_samples:
+            _legacy_samples[key] = None if self.start else encoding.legacy_sample(self._whole_lines())
+        sample = _legacy_samples[key]
+        if sample is None:
+            return
+        named = self.context.from_encoding
+        if named and named.startswith(("utf-16", "utf-32")):
+            named = None  # That name is meant for other files of the run.
+        name = named or encoding.declared_encoding(self.head) or encoding.guess(sample)
+        raise NotText(self._other_encoding(name, bool(named), *self._first_invalid_byte()))
+
+    def _whole_lines(self) -> Iterator[bytes]:
+        with self.open() as stream:
+            while data := stream.read(HEAD_SIZE):
+                yield data + stream.readline(HEAD_SIZE)
+
+    def _first_invalid_byte(self) -> tuple[int, int]:
+        line = 1
+        for data in self._whole_lines():
+            try:
+                data.decode()
+            except UnicodeDecodeError as error:
+                before = data[: error.start]
+                return line + before.count(self.newline), len(before.rpartition(self.newline)[2].decode()) + 1
+            line += data.count(self.newline)
+        return 1, 1
+
+    def _other_encoding(self, name: str | None, named: bool, line: int, column: int) -> Finding:
+        message = "the file is not UTF-8, and its encoding is unclear; name it with --from-encoding"
+        if name:
+            message = (
+                f"the file is {name}, not UTF-8" if named else f"the file is not UTF-8; it looks like {name}"
+            )
+        finding = Finding("invalid-utf8", self.source.path, line, column, None, None, "", message)
+        if name is None:
+            return finding
+        finding = finding._replace(replacement="", safe=named, edit=(name,))
+        if encoding.declared_encoding(self.head):
+            return finding.with_unsafe_fix("the file declares its encoding, and that must change too")
+        return (
+            finding
+            if named
+            else finding.with_unsafe_fix(f"it is a guess; confirm with --from-encoding {name}")
+        )
+
+    def rewrite(self, edits: Iterable[Edit], output: IO[bytes]) -> int:
+        position = applied = 0
+        with self.open_as_stored() as stream:
+            for edit in edits:
+                if len(edit) == 1:
+                    encoding.transcode(stream, edit[0], suffix_of(self.source.path) in _NEED_BOM, output)
+                    return 1
+                start, end, data = edit
+                if start >= position:
+                    _copy(stream, output, start - position)
+                    stream.read(end - start)
+                    output.write(data)
+                    position, applied = end, applied + 1
+            _copy(stream, output, 1 << 62)
+        return applied
+
+    def open_as_stored(self) -> IO[bytes]:
+        return self.open()
+
+
+def _copy(stream: IO[bytes], output: IO[bytes], length: int) -> None:
+    while length and (data := stream.read(min(length, 1 << 20))):
+        output.write(data)
+        length -= len(data)
+
+
+class StreamBlock(Block):
+    def __init__(
+        self, document: StreamDocument, data: bytes, offset: int, scanner: Scanner | None, column: int = 0
+    ) -> None:
+        self.document = document
+        self.offset = offset
+        self.size = len(data)
+        self.newline = document.newline
+        self.lines = data.count(self.newline)
+        self.data = data + self.newline + PADDING
+        self._scanner = scanner
+        self._first_column = column
+        self._cursor = (0, 1, column)
+
+    def next_hit(self, position: int) -> int | None:
+        """A byte of the first hit after `position`, or of the next record if nothing is filtered."""
+        if position >= self.size:
+            return None
+        if self._scanner is None:
+            return position
+        # One byte back, since a trigger may begin with the line end or quote before its text.
+        hit = self._scanner.next_hit(self.data, max(position - 1, 0))
+        return None if hit is None else min(max(hit, position), self.size)
+
+    def line_at(self, hit: int) -> tuple[int, int]:
+        """The start of the line that holds a byte, and the position of its line end."""
+        return self.data.rfind(self.newline, 0, hit) + 1, self.data.index(self.newline, hit)
+
+    def locate(self, position: int) -> tuple[int, int]:
+        """The line of a byte, and how many code points precede it there."""
+        known, line, column = self._cursor if position >= self._cursor[0] else (0, 1, self._first_column)
+        if breaks := self.data.count(self.newline, known, position):
+            known, line, column = self.data.rindex(self.newline, known, position) + 1, line + breaks, 0
+        column += len(self.data[known:position].decode("utf-8", "surrogateescape"))
+        self._cursor = (position, line, column)
+        return line, column
+
+
+class StoredSegment(Segment):
+    """Text that lies in a block as plain UTF-8. Subclasses add their escapes."""
+
+    def __init__(self, block: StreamBlock, start: int, text: str, context: Context) -> None:
+        self.text = text
+        self.context = context
+        self.block = block
+        self.start = self._byte = start
+        self._index = 0
+
+    def advance(self, byte: int, start: int, end: int) -> int:
+        """Where the text from `start` to `end` stops in the block, given the byte where it begins."""
+        return byte + len(self.text[start:end].encode("utf-8", "surrogateescape"))
+
+    def stored(self, replacement: str, old: bytes) -> bytes:
+        return replacement.encode("utf-8", "surrogateescape")
+
+    def place(self, start: int, end: int, replacement: str | None) -> Place:
+        block = self.block
+        first = self._byte = self.advance(self._byte, self._index, start)
+        self._index = start
+        last = self.advance(first, start, end)
+        old = block.data[first:last]
+        line, column = block.locate(first)
+        edit = None
+        if replacement is not None:
+            edit = (block.offset + first, block.offset + last, self.stored(replacement, old))
+        return line, column + 1, len(old.decode("utf-8", "surrogateescape")), edit
+
+
+class _BomBlock(Block):
+    def __init__(self, context: Context, broken: str) -> None:
+        self._segment = _Bom("", context)
+        self._segment.faults = [("bom", Fault(0, 0, f"the byte order mark {broken}", "", True))]
+
+    def segments(self) -> Iterator[Segment]:
+        yield self._segment
+
+
+class _Bom(Segment):
+    def place(self, start: int, end: int, replacement: str | None) -> Place:
+        return 1, 1, 0, (0, len(codecs.BOM_UTF8), b"")

@@ -1,0 +1,103 @@
+"""The types that every layer shares."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+
+class Error(Exception):
+    """The job cannot be done in full. The message is written for the user."""
+
+
+class Context(NamedTuple):
+    """What a rule may know about the place that its text comes from."""
+
+    normal_form: str = "NFC"
+    program_source: bool = False
+    dataset_value: bool = False
+    #: U+DC80 to U+DCFF stand for bytes that are not UTF-8, as with errors="surrogateescape".
+    escaped_bytes: bool = False
+    from_encoding: str | None = None
+
+
+class Fault(NamedTuple):
+    """A span of text that a rule objects to."""
+
+    start: int
+    end: int
+    message: str
+    replacement: str | None = None
+    safe: bool = False
+    #: The fault stands only if this other spelling occurs too.
+    twin: str | None = None
+
+
+class Rule(NamedTuple):
+    name: str
+    summary: str
+    #: Why it matters, what is left alone and what the fix does.
+    details: str
+    example: str
+    #: A pattern that matches wherever `check` may find something. See prefilter.py for its syntax.
+    trigger: str = ""
+    #: Takes one line and yields faults from left to right. None if a later stage raises the rule.
+    check: Callable[[str, Context], Iterable[Fault]] | None = None
+    #: "default" or "opt-in".
+    when: str = "default"
+    #: Its faults explain whatever other rules see inside them.
+    masks: bool = False
+    #: Replaces `trigger` when the normal form is NFD.
+    nfd_trigger: str = ""
+
+
+class Location(NamedTuple):
+    path: str
+    line: int | None = None
+    record: int | None = None
+    field: str | None = None
+
+
+class Fix(NamedTuple):
+    replacement: str
+    safe: bool
+
+
+#: A change to stored data. Only the format that made it knows what it means.
+Edit = tuple[Any, ...]
+
+
+class Finding(NamedTuple):
+    """One reported problem. Lines, columns and records count from 1."""
+
+    rule: str
+    path: str
+    line: int | None
+    column: int | None
+    record: int | None
+    field: str | None
+    text: str
+    message: str
+    replacement: str | None = None
+    safe: bool = False
+    related: tuple[Location, ...] = ()
+    #: Some of the line on each side of `text`.
+    before: str = ""
+    after: str = ""
+    #: Code points that `text` takes as stored, where an escape takes several.
+    width: int = 0
+    edit: Edit | None = None
+    twin: str | None = None
+
+    @property
+    def fix(self) -> Fix | None:
+        return None if self.replacement is None else Fix(self.replacement, self.safe)
+
+    @property
+    def location(self) -> Location:
+        return Location(self.path, self.line, self.record, self.field)
+
+    def with_unsafe_fix(self, reason: str) -> "Finding":
+        return self._replace(safe=False, message=unsafe_because(self.message, reason))
+
+
+def unsafe_because(message: str, reason: str) -> str:
+    return f"{message} (the fix is unsafe: {reason})"

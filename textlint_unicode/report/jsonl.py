@@ -1,0 +1,30 @@
+"""Every finding, one JSON object a line."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from ..model import Finding
+from .summary import Summary
+
+
+def as_object(finding: Finding) -> dict[str, Any]:
+    replacement = finding.replacement
+    return {
+        "rule": finding.rule,
+        "path": finding.path,
+        "line": finding.line,
+        "column": finding.column,
+        "record": finding.record,
+        "field": finding.field,
+        "text": finding.text,
+        "message": finding.message,
+        "fix": None if replacement is None else {"replacement": replacement, "safe": finding.safe},
+        "related": [location._asdict() for location in finding.related],
+    }
+
+
+def write(findings: Iterable[Finding], stream: TextIO, summary: Summary) -> None:
+    # ASCII escapes keep the very bytes that a finding is about, and keep them inert.
+    encode = json.JSONEncoder(check_circular=False).encode
+    stream.writelines(encode(as_object(finding)).replace("\x7f", "\\u007f") + "\n" for finding in findings)

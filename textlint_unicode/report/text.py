@@ -1,0 +1,96 @@
+"""The default format, for people."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
+from typing import TextIO
+
+from ..model import Finding, Location
+from ..unicode.display import cells, quoted, shortened, visible
+from .summary import Summary
+from .terminal import Style
+
+#: Findings of one rule in one file that are shown in full.
+SHOWN = 5
+
+
+def write(findings: Iterable[Finding], stream: TextIO, summary: Summary) -> None:
+    style = Style(stream)
+    for path, in_file in groupby(findings, lambda finding: finding.path):
+        seen: Counter[str] = Counter()
+        for finding in in_file:
+            seen[finding.rule] += 1
+            if seen[finding.rule] <= SHOWN:
+                stream.write(
+                    _frame(finding, style, "yellow" if summary.is_warning(path, finding.rule) else "red")
+                )
+        for rule, count in seen.items():
+            if count > SHOWN:
+                stream.write(
+                    f"{style(visible(path), 'bold')}: {rule}: {count - SHOWN:,} more in this file\n\n"
+                )
+
+
+def position(finding: Finding) -> str:
+    return ":".join(str(part) for part in (finding.path, finding.line, finding.column) if part is not None)
+
+
+def address(location: Location | Finding) -> str:
+    """The record and field, where there are some."""
+    parts = [f"record {location.record}"] * bool(location.record) + [f"field {location.field}"] * bool(
+        location.field
+    )
+    return ", ".join(parts)
+
+
+def whereabouts(location: Location) -> str:
+    inside = address(location)
+    return location.path + (f":{location.line}" if location.line else "") + (f" ({inside})" if inside else "")
+
+
+def advice(finding: Finding) -> str | None:
+    if finding.replacement is None:
+        return None
+    if not finding.text:
+        action = "remove it" if finding.rule == "bom" else "transcode the file to UTF-8"
+    elif finding.replacement == finding.text:
+        action = "write it as an escape"
+    else:
+        action = f"replace with {quoted(finding.replacement)}" if finding.replacement else "remove it"
+    return f"{action} ({'--fix' if finding.safe else '--fix --unsafe-fixes'})"
+
+
+def _frame(finding: Finding, style: Style, colour: str) -> str:
+    lines = [
+        f"{style(visible(position(finding)), 'bold')}: {style(finding.rule, colour)}: {visible(finding.message)}"
+    ]
+    number = str(finding.line or "")
+    margin = " " * len(number)
+    if finding.text:
+        before, spot, after = _excerpt(finding, style.width - len(number) - 4)
+        lines.append(f"{style(number + ' |', 'blue')} {before}{style(spot, colour)}{after}")
+        lines.append(
+            f"{style(margin + ' |', 'blue')} {' ' * cells(before)}{style('^' * max(cells(spot), 1), colour)}"
+        )
+    is_name = finding.line is None and finding.field is None
+    notes = [("in", "the name" if is_name else address(finding)), ("fix", advice(finding))]
+    notes += [("see", whereabouts(location)) for location in finding.related[:3]]
+    lines += [f"{margin} {style('=', 'blue')} {label}: {visible(note)}" for label, note in notes if note]
+    return "\n".join(lines) + "\n\n"
+
+
+def _excerpt(finding: Finding, width: int) -> tuple[str, str, str]:
+    """The line around the spot, made visible and cut to fit."""
+    spot = _fitted(shortened(finding.text, 60), width // 2)
+    room = width - cells(spot)
+    after = _fitted(finding.after, max(room // 2, room - cells(visible(finding.before))))
+    return _fitted(finding.before, room - cells(after), keep_end=True), spot, after
+
+
+def _fitted(text: str, width: int, keep_end: bool = False) -> str:
+    parts = [" " if character == "\t" else visible(character) for character in text]
+    if cells("".join(parts)) <= width:
+        return "".join(parts)
+    while parts and cells("".join(parts)) >= width:
+        parts.pop(0 if keep_end else -1)
+    return "…" + "".join(parts) if keep_end else "".join(parts) + "…"

@@ -1,0 +1,43 @@
+"""The rules. To add one, write its module and list it here."""
+
+from ..model import Rule
+from . import (
+    bidi,
+    compatibility,
+    confusable,
+    control,
+    encoding,
+    hidden_text,
+    invisible,
+    mojibake,
+    normalization,
+    structure,
+    style,
+)
+
+#: Where two findings start at one spot, the earlier rule comes first and its fix wins.
+RULES: dict[str, Rule] = {
+    rule.name: rule
+    for rule in (
+        encoding.INVALID_UTF8,
+        encoding.LONE_SURROGATE,
+        mojibake.MOJIBAKE,
+        encoding.REPLACEMENT_CHARACTER,
+        structure.BOM,
+        hidden_text.HIDDEN_TEXT,
+        control.CONTROL_CHARACTER,
+        normalization.NOT_NORMALIZED,
+        normalization.MIXED_SPELLING,
+        structure.KEY_COLLISION,
+        compatibility.COMPATIBILITY_CHARACTER,
+        invisible.INVISIBLE_CHARACTER,
+        confusable.CONFUSABLE,
+        bidi.BIDI_CONTROL,
+        normalization.NOT_NORMALIZED_STRICT,
+        style.MIXED_SCRIPT,
+        style.UNUSUAL_SPACE,
+        style.TYPOGRAPHY,
+        style.PRIVATE_USE,
+        style.NON_ASCII_CHARACTER,
+    )
+}

@@ -1,0 +1,199 @@
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from ..model import Context, Fault, Rule
+from ..unicode import tables
+from ..unicode.classes import (
+    ACCENTS,
+    ARMENIAN,
+    CYRILLIC,
+    GREEK,
+    LATIN,
+    compiled,
+    not_after,
+    not_before,
+    unpacked,
+)
+from ..unicode.display import name, quoted
+from ..unicode.normal import FAINT_LOOKALIKES, normalize
+
+_ALPHABETS = {"Latin": LATIN, "Cyrillic": CYRILLIC, "Greek": GREEK, "Armenian": ARMENIAN}
+_FOREIGN = tables.FOREIGN_LOOKALIKES
+#: Letters that UTS #39 ties to ASCII or to each other and that real text confuses, in Latin's order.
+_TWINS_BEYOND_ASCII = {
+    "Cyrillic": {"\u0259": "\u04d9", "\u018f": "\u04d8", "\xe6": "\u04d5", "\xc6": "\u04d4"},
+}
+_LETTER = f"{LATIN}{CYRILLIC}{GREEK}{ARMENIAN}{_FOREIGN}"
+# The letter of an escape or a placeholder (\n, \x1b, \fB, %s, %5d) is no part of the word after it.
+_SYNTAX = (
+    r"\\(?:[xuU][0-9A-Fa-f]{2,8}|f[BIPR]|[A-Za-z])|%[-+#0-9.$]*(?:\(\w+\))?l{0,2}[A-Za-z]|\x1b\[[0-9;]*m"
+)
+_WORDS = f"(?:{_SYNTAX})(*SKIP)(*FAIL)|[{_LETTER}][{_LETTER}{ACCENTS}]*"
+
+#: Cyrillic and Greek letters that are drawn exactly like ASCII ones.
+_DOUBLES = (
+    "\u0430\u0441\u0435\u043e\u0440\u0445\u0443\u0455\u0456\u0458\u04bb\u04cf\u0501\u051b\u051d\u03bf"
+    "\u0405\u0406\u0408\u0410\u0412\u0415\u041a\u041c-\u041e\u0420-\u0423\u0425\u051a\u051c"
+    "\u0391\u0392\u0395-\u0397\u0399\u039a\u039c\u039d\u039f\u03a1\u03a4\u03a5\u03a7"
+)
+_ASCII_DOUBLES = "aceopxy"
+_SHORTEST_TWIN = 3
+_NEARBY = 200
+_BESIDE = r"[ ,;.!?\-\u2013\u2014\xa0]{1,4}"
+
+_MIXED = "|".join(
+    [
+        f"[{LATIN}][{ACCENTS}]*[{CYRILLIC}{GREEK}{ARMENIAN}{_FOREIGN}]",
+        f"[{CYRILLIC}{GREEK}{ARMENIAN}{_FOREIGN}][{ACCENTS}]*[{LATIN}]",
+        f"[{CYRILLIC}][{ACCENTS}]*[{GREEK}{ARMENIAN}]|[{GREEK}{ARMENIAN}][{ACCENTS}]*[{CYRILLIC}]",
+    ]
+)
+_ALL_DOUBLES = (
+    f"{not_after(CYRILLIC + GREEK)}[{_DOUBLES}]{{{_SHORTEST_TWIN},}}{not_before(CYRILLIC + GREEK)}"
+    f"|[{CYRILLIC}][ ][{_ASCII_DOUBLES}]{{{_SHORTEST_TWIN},}}[ ][{CYRILLIC}]"
+)
+
+
+@cache
+def _script(letter: str) -> str:
+    return next((s for s, body in _ALPHABETS.items() if compiled(f"[{body}]").match(letter)), "")
+
+
+@cache
+def _from_latin(script: str) -> dict[str, str]:
+    # In code point order the everyday letters come first, and they should win.
+    twins = sorted(unpacked(tables.LATIN_TWINS).items(), reverse=True)
+    found = {
+        latin: letter
+        for letter, latin in twins
+        if _script(letter) == script and letter.isupper() == latin.isupper()
+        if letter not in FAINT_LOOKALIKES or script == "Greek"
+    }
+    if script == "Greek":
+        found["o"] = "\u03bf"
+    return found | _TWINS_BEYOND_ASCII.get(script, {})
+
+
+@cache
+def _twin_in(script: str, letter: str) -> str | None:
+    """The letter of `script` that this one passes for, accents included."""
+    decomposed = normalize("NFD", letter)
+    base, accents = decomposed[0], decomposed[1:]
+    latin = base if _script(base) == "Latin" else unpacked(tables.LATIN_TWINS).get(base)
+    twin = latin if script == "Latin" or latin is None else _from_latin(script).get(latin)
+    if twin is None:
+        return None
+    accented = normalize("NFC", twin + accents)
+    # An accent with no composed form is a stress mark, as in Russian dictionaries.
+    return accented if len(accented) == 1 or script == "Cyrillic" else None
+
+
+def _passes_as(script: str, word: str, letters: list[int]) -> bool:
+    """Whether each letter that is not of this script is a disguise rather than honest mixing."""
+    strangers = [i for i in letters if _script(word[i]) != script]
+    natives = [i for i in letters if _script(word[i]) == script]
+    if not all(_twin_in(script, word[i]) for i in strangers):
+        return False
+    inside = all(natives[0] < i < natives[-1] for i in strangers)
+    for i in strangers:
+        # Symbols (TNF\u03b1, \u03c1gh), units (5\u0433) and particles of caseless scripts attach to Latin words.
+        faint = word[i] in FAINT_LOOKALIKES or word[i].lower() == word[i].upper()
+        if faint and script == "Latin":
+            lower_case = sum(word[n].islower() for n in natives)
+            if not (lower_case >= 3 and (inside or (word[i] in FAINT_LOOKALIKES and i < natives[0]))):
+                return False
+    # An acronym may take a Russian ending.
+    acronym, ending = word[: natives[-1] + 1], word[natives[-1] + 1 :]
+    inflected = len(acronym) > 1 and acronym.isupper() and ending.islower()
+    return not (script == "Latin" and inflected and strangers[0] > natives[-1])
+
+
+@lru_cache(maxsize=1 << 14)
+def _readings(word: str) -> dict[str, str]:
+    """The word as it would be in each script that it could be written in, the likeliest first."""
+    letters = [i for i, letter in enumerate(word) if not "\u0300" <= letter <= "\u036f"]
+    scripts = [_script(word[i]) for i in letters]
+    if len(set(scripts)) < 2 or not compiled(_MIXED).search(word):
+        return {}
+    hosts = sorted(set(scripts) - {""}, key=lambda script: (-scripts.count(script), script))
+    if compiled(r"^\p{Lu}{2,}\p{Ll}").match(word) and scripts[:2] == ["Latin"] * 2 and scripts[-1] != "Latin":
+        hosts = ["Latin"]  # An acronym with an ending is not a Cyrillic word, even if it could pass for one.
+    readings = {
+        script: "".join(c if _script(c) == script else _twin_in(script, c) or c for c in word)
+        for script in hosts
+        if (script == "Latin" or "" not in scripts) and _passes_as(script, word, letters)
+    }
+    # Letters from beyond the Slavic alphabets make a reading unlikely, whatever the majority.
+    if "Latin" in readings and compiled("[\u0460-\u052f]").search(readings.get("Cyrillic", "")):
+        return {"Latin": readings["Latin"]}
+    return readings
+
+
+def _neighbours(line: str, start: int, end: int) -> list[str]:
+    """The scripts of the words on each side, where only spaces and plain punctuation lie between."""
+    before = compiled(rf"(?r)(\p{{L}}){_BESIDE}").match(line, max(start - 5, 0), start)
+    after = compiled(rf"{_BESIDE}(\p{{L}})").match(line, end)
+    return [_script(found[1]) for found in (before, after) if found]
+
+
+def _mixed_word(line: str, start: int, end: int) -> Fault | None:
+    word = line[start:end]
+    readings = _readings(word)
+    if not readings:
+        return None
+    script = next(iter(readings))
+    if len(readings) > 1 and len(word) <= 3:  # Too short to tell by majority.
+        script = next((s for s in _neighbours(line, start, end) if s in readings), script)
+    stranger = next(c for c in word if _script(c) != script and not "\u0300" <= c <= "\u036f")
+    return Fault(start, end, f"the {script} word {quoted(word)} holds {name(stranger)}", readings[script])
+
+
+def _double(line: str, start: int, end: int, context: Context) -> Fault | None:
+    """A word that another script spells identically. It is a fault only if that twin occurs too."""
+    word = line[start:end]
+    if compiled(f"[{_DOUBLES}]+").fullmatch(word):
+        if not compiled(_ALL_DOUBLES).search(line, max(start - 1, 0), end + 1):
+            return None
+        script, other = _script(word[0]), "Latin"
+    elif not word.strip(_ASCII_DOUBLES) and compiled(_ALL_DOUBLES).fullmatch(
+        line, max(start - 2, 0), end + 2
+    ):
+        script, other = "Latin", "Cyrillic"
+    else:
+        return None
+    at_home = script in _neighbours(line, start, end)
+    twin = "".join(_twin_in(other, letter) or letter for letter in word)
+    # Among its own kind it is an ordinary word, and a twin far away is chance. Acronyms are the exception.
+    far_twin_counts = not at_home or (word.isupper() and not context.dataset_value)
+    if not far_twin_counts and twin not in line[max(start - _NEARBY, 0) : end + _NEARBY]:
+        return None
+    message = f"the {script} word {quoted(word)} looks like the {other} {quoted(twin)}, which occurs too"
+    return Fault(start, end, message, None if at_home or script == "Latin" else twin, twin=twin)
+
+
+def _check(line: str, context: Context) -> Iterator[Fault]:
+    for word in compiled(_WORDS).finditer(line):
+        start, end = word.span()
+        fault = None if word[0].isascii() else _mixed_word(line, start, end)
+        if fault is None and end - start >= _SHORTEST_TWIN and _could_be_double(word[0]):
+            fault = _double(line, start, end, context)
+        if fault:
+            yield fault
+
+
+@lru_cache(maxsize=1 << 14)
+def _could_be_double(word: str) -> bool:
+    return bool(compiled(f"[{_DOUBLES}]+|[{_ASCII_DOUBLES}]+").fullmatch(word))
+
+
+CONFUSABLE = Rule(
+    "confusable",
+    "A lookalike letter from another script inside a word",
+    "The word reads right and matches nothing. Also reported is a word made wholly of lookalikes whose "
+    "twin is in the same file (UTS #39). Honest mixing is left alone: acronyms with endings, Greek "
+    "symbols, escapes and placeholders before a word, and Latin beside CJK. The unsafe fix goes toward "
+    "the word's own script.",
+    "p\u0430ypal",
+    f"{_MIXED}|{_ALL_DOUBLES}",
+    _check,
+)

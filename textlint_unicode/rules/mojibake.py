@@ -1,0 +1,45 @@
+import re
+from collections.abc import Iterator
+
+from ..model import Context, Fault, Rule
+from ..unicode.classes import SURROGATES, compiled
+from ..unicode.display import difference, quoted
+from ..unicode.tables import MOJIBAKE_TRIGGER
+
+# Repair keeps these as they are, so they line the two texts up. A space or `?` may be a damaged byte.
+_ANCHORS = "((?:[!->@-~]+ ?)+)"
+
+
+def _check(line: str, context: Context) -> Iterator[Fault]:
+    for part in compiled(f"[^{SURROGATES}]+").finditer(line):
+        if compiled(MOJIBAKE_TRIGGER).search(part[0]):
+            from ftfy import fix_encoding
+
+            yield from _changes(part[0], fix_encoding(part[0]), part.start())
+
+
+def _changes(text: str, repaired: str, position: int) -> Iterator[Fault]:
+    old_parts, new_parts = re.split(_ANCHORS, text), re.split(_ANCHORS, repaired)
+    if old_parts[1::2] != new_parts[1::2]:
+        old_parts, new_parts = [text], [repaired]
+    for old, new in zip(old_parts, new_parts, strict=True):
+        if old != new:
+            # The shared suffix stays in the span when it is the tail of a sequence, as in "Â£".
+            prefix, suffix = difference(old, new)
+            suffix -= bool(suffix) and prefix + suffix == len(new)
+            wrong, right = old[prefix : len(old) - suffix], new[prefix : len(new) - suffix]
+            message = f"{quoted(wrong)} is {quoted(right)} read in the wrong encoding"
+            yield Fault(position + prefix, position + len(old) - suffix, message, right)
+        position += len(old)
+
+
+MOJIBAKE = Rule(
+    "mojibake",
+    "UTF-8 that was read as a legacy encoding",
+    "ftfy judges each line that has the shape of misread UTF-8, so text that only happens to have it, "
+    "such as `FRAPP\xc9\xae`, is left alone. The unsafe fix is ftfy's repair.",
+    "caf\xc3\xa9",
+    MOJIBAKE_TRIGGER,
+    _check,
+    masks=True,
+)

@@ -1,0 +1,126 @@
+"""Canonically equal spellings. Two rules split UAX #15 into what is always a fault and the rest."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ..model import Context, Fault, Rule
+from ..unicode import tables
+from ..unicode.classes import SPACED_WORD, compiled
+from ..unicode.display import contrast, names, quoted
+from ..unicode.normal import normalize
+
+_TYPED = tables.TYPED_PRECOMPOSED
+_ATTACHING = r"[\P{ccc=0}\p{NFC_QC=M}\u0f73\u0f75\u0f81]"
+#: Stretches that normalize independently of their neighbours.
+_CLUSTERS = {
+    "NFC": rf"(?s)(?:.?{_ATTACHING}+|\p{{NFC_QC=N}}{_ATTACHING}*)",
+    "NFD": rf"(?s)(?:.?{_ATTACHING}+|\p{{NFD_QC=N}}{_ATTACHING}*)",
+}
+_SUSPECTS = f"[{_TYPED}]|[{tables.LATE_MARKS}][{tables.LIVING_MARKS}]"
+_WORDS = rf"(?P<ideograph>[\p{{Han}}&&\p{{NFC_QC=N}}])|{SPACED_WORD}"
+
+
+@lru_cache(maxsize=1 << 14)
+def _without_harm(form: str, cluster: str) -> str:
+    """Normalize, but keep the characters and the mark order that people type."""
+
+    def normalized(part: str) -> str:
+        normal = normalize(form, part)
+        starters = compiled(r"\p{ccc=0}").findall
+        return part if sorted(normal) == sorted(part) and starters(normal) == starters(part) else normal
+
+    return compiled(f"[^{_TYPED}]+").sub(lambda part: normalized(part[0]), cluster)
+
+
+@lru_cache(maxsize=1 << 14)
+def _message(form: str, text: str, normal: str) -> str:
+    return f"{quoted(text)} is {names(text)}; in {form} it is {names(normal)}"
+
+
+def _not_normalized(line: str, context: Context) -> Iterator[Fault]:
+    form = context.normal_form
+    start = end = 0
+    normal: list[str] = []
+    # Neighbours, such as the syllables of a Korean word, make one fault.
+    for cluster in compiled(_CLUSTERS[form]).finditer(line):
+        text = cluster[0]
+        replacement = _without_harm(form, text)
+        if replacement == text:
+            continue
+        if cluster.start() != end:
+            if normal:
+                yield _fault(form, line, start, end, "".join(normal))
+            start, normal = cluster.start(), []
+        normal.append(replacement)
+        end = cluster.end()
+    if normal:
+        yield _fault(form, line, start, end, "".join(normal))
+
+
+def _fault(form: str, line: str, start: int, end: int, normal: str) -> Fault:
+    return Fault(start, end, _message(form, line[start:end], normal), normal, True)
+
+
+def _rest_of_normal_form(line: str, context: Context) -> Iterator[Fault]:
+    form = context.normal_form
+    for cluster in compiled(_CLUSTERS[form]).finditer(line):
+        normal = normalize(form, cluster[0])
+        if normal != cluster[0] == _without_harm(form, cluster[0]):
+            yield _fault(form, line, *cluster.span(), normal)
+
+
+@lru_cache(maxsize=1 << 16)
+def _twin(form: str, word: str) -> tuple[str, str] | None:
+    if not compiled(_SUSPECTS).search(word):
+        return None
+    twin = normalize(form, word)
+    if twin == word or _without_harm(form, word) != word:
+        return None
+    return twin, f"{quoted(word)} also occurs in another spelling: {contrast(word, twin)}"
+
+
+def _mixed_spelling(line: str, context: Context) -> Iterator[Fault]:
+    for word in compiled(_WORDS).finditer(line):
+        start, end = word.span()
+        spellings = [word[0]]
+        if word["ideograph"]:
+            # Han has no spaces, so the word is taken to be the ideograph with either neighbour.
+            pairs = compiled(r"\p{Han}{2}").findall(line, max(start - 1, 0), end + 1, overlapped=True)
+            spellings = pairs or spellings
+        for spelling in spellings:
+            if found := _twin(context.normal_form, spelling):
+                twin, message = found
+                yield Fault(start, end, message, normalize(context.normal_form, word[0]), twin=twin)
+
+
+NOT_NORMALIZED = Rule(
+    "not-normalized",
+    "Text that NFC would compose, and duplicate characters",
+    "The two spellings look the same and compare unequal, so searches and joins miss them. The setting "
+    "`normal-form` picks NFC or NFD. What people type and normalization would harm or split is left "
+    "alone: CJK compatibility ideographs, composition exclusions such as U+09DC, and the order of marks. "
+    "The fix is safe.",
+    "cre\u0300me",
+    f"{tables.COMPOSING_TRIGGER}|[{tables.DUPLICATES}]",
+    _not_normalized,
+    nfd_trigger=f"[{tables.DECOMPOSABLE}]",
+)
+MIXED_SPELLING = Rule(
+    "mixed-spelling",
+    "One word in two canonically equal spellings",
+    "The spellings that `not-normalized` leaves alone are reported once the same word occurs in another "
+    "one in the same file, or in the whole run with `--across-files`. The unsafe fix normalizes the word.",
+    "\u795e\u793e \ufa19\u793e",
+    _SUSPECTS,
+    _mixed_spelling,
+)
+NOT_NORMALIZED_STRICT = Rule(
+    "not-normalized-strict",
+    "All the rest of the normal form",
+    "Together with `not-normalized` this is exactly UAX #15. Choose it when a later stage needs the "
+    "normal form to the letter. The fix is safe.",
+    "\u09b8\u09ae\u09df",
+    f"[{_TYPED}]|[{tables.NONSTARTERS}]",
+    _rest_of_normal_form,
+    when="opt-in",
+)

@@ -1,0 +1,159 @@
+"""Finds and validates the settings file. Flags pass through the same checks."""
+
+import codecs
+import os
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from ..model import Error
+from ..rules import RULES
+from .settings import Settings, allowed_from
+
+FORMATS = ("text", "jsonl")
+
+
+def unknown(kind: str, name: str, known: Collection[str]) -> str:
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name.lower(), known, n=1, cutoff=0.5)
+    advice = f"did you mean `{nearest[0]}`?" if nearest else f"choose from {', '.join(known)}"
+    return f"unknown {kind} `{name}`; {advice}"
+
+
+def _typed(kind: type, expected: str) -> Callable[[Any], Any]:
+    def check(value: Any) -> Any:
+        if type(value) is not kind:
+            raise ValueError(f"expected {expected}, not {value!r}")
+        return value
+
+    return check
+
+
+_switch, _string = _typed(bool, "true or false"), _typed(str, "a string")
+
+
+def _strings(value: Any) -> tuple[str, ...]:
+    return tuple(
+        map(_string, [value] if isinstance(value, str) else _typed(list, "a list of strings")(value))
+    )
+
+
+def _one_of(kind: str, known: Collection[str]) -> Callable[[Any], str]:
+    def check(value: Any) -> str:
+        if _string(value) not in known:
+            raise ValueError(unknown(kind, value, known))
+        return str(value)
+
+    return check
+
+
+def _rules(value: Any) -> tuple[str, ...]:
+    names = " ".join(_strings(value)).replace(",", " ").split()
+    return tuple(map(_one_of("rule", RULES), names))
+
+
+def _allow(value: Any) -> tuple[str, ...]:
+    allowed_from(_strings(value))
+    return _strings(value)
+
+
+def _count(value: Any) -> int:
+    if _typed(int, "a whole number")(value) < 1:
+        raise ValueError(f"expected 1 or more, not {value}")
+    return int(value)
+
+
+def _encoding(value: Any) -> str:
+    try:
+        "".encode(_string(value))
+    except LookupError:
+        raise ValueError(f"unknown encoding `{value}`") from None
+    return codecs.lookup(value).name
+
+
+def _overrides(value: Any) -> tuple[Any, ...]:
+    overrides = []
+    for table in _typed(list, "[[overrides]] tables")(value):
+        table = _typed(dict, "a table")(table)
+        changes = _validated(table, _PER_PATH | dict.fromkeys(_GLOB_KEYS, _strings))
+        globs = tuple(glob for key in _GLOB_KEYS for glob in changes.pop(key, ()))
+        if not globs:
+            raise ValueError('each override needs `paths`, such as paths = ["docs/**"]')
+        overrides.append((globs, tuple(changes.items())))
+    return tuple(overrides)
+
+
+_GLOB_KEYS = ("paths", "path", "files")
+_PER_PATH: dict[str, Callable[[Any], Any]] = {
+    "select": _rules,
+    "extend-select": _rules,
+    "ignore": _rules,
+    "warn": _rules,
+    "allow": _allow,
+    "normal-form": lambda value: _one_of("normal form", ("NFC", "NFD"))(_string(value).upper()),
+    "from-encoding": _encoding,
+}
+KEYS = _PER_PATH | {
+    "exclude": _strings,
+    "fix": _switch,
+    "unsafe-fixes": _switch,
+    "diff": _switch,
+    "format": _one_of("format", FORMATS),
+    "statistics": _switch,
+    "jobs": _count,
+    "exit-zero": _switch,
+    "overrides": _overrides,
+}
+
+
+def _validated(table: Mapping[str, Any], keys: Mapping[str, Callable[[Any], Any]]) -> dict[str, Any]:
+    values = {}
+    for key, value in table.items():
+        if key not in keys:
+            raise ValueError(unknown("setting", key, keys))
+        try:
+            values[key.replace("-", "_")] = keys[key](value)
+        except ValueError as error:
+            raise ValueError(f"{key}: {error}") from None
+    return values
+
+
+def with_flags(settings: Settings, flags: Mapping[str, Any], prefix: str = "--") -> Settings:
+    try:
+        changes = _validated(flags, KEYS)
+    except ValueError as error:
+        raise Error(f"{prefix}{error}") from None
+    # Flags win over overrides too, so they come again as the last one.
+    per_path = tuple(item for item in changes.items() if item[0].replace("_", "-") in _PER_PATH)
+    if settings.overrides and per_path:
+        changes["overrides"] = (*settings.overrides, (("*",), per_path))
+    return settings.layered(changes)
+
+
+def load() -> Settings:
+    """The settings of the nearest folder, from the working directory upward, that has some."""
+    folder = os.getcwd()
+    while True:
+        for name in ("textlint-unicode.toml", "pyproject.toml"):
+            path = os.path.join(folder, name)
+            try:
+                table = _read(path) if os.path.isfile(path) else None
+                if table is not None:
+                    return Settings(root=folder).layered(_validated(table, KEYS))
+            except ValueError as error:
+                raise Error(f"{os.path.relpath(path)}: {error}") from None
+        if folder == (folder := os.path.dirname(folder)):
+            return Settings()
+
+
+def _read(path: str) -> dict[str, Any] | None:
+    with open(path, "rb") as file:
+        data = file.read()
+    own_file = not path.endswith("pyproject.toml")
+    if not own_file and b"textlint-unicode" not in data:
+        return None  # Importing the parser would add a quarter to the time of a small run.
+    import tomllib
+
+    document = tomllib.loads(data.decode("utf-8-sig"))
+    table = document.get("tool", {}).get("textlint-unicode", document if own_file else None)
+    return None if table is None else dict(_typed(dict, "a table")(table))

@@ -1,0 +1,101 @@
+"""Applies fixes. They go into drafts that are checked again, and a file changes only when its draft is final."""
+
+import os
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from ..formats.base import Source
+from ..model import Error
+from . import writes
+from .check import Check
+from .ledger import reason
+from .names import check_name
+from .strings import MOST_ROUNDS, edits_of, fixed_text
+from .tasks import Signature
+
+
+class Draft(NamedTuple):
+    original: Source
+    signature: Signature
+    location: str
+    fixes: int
+
+
+def draft_fixes(check: Check) -> list[Draft]:
+    """Leaves `check` with the findings that remain in the drafts."""
+    drafts: dict[str, Draft] = {}
+    pending = list(check.results)
+    for _ in range(MOST_ROUNDS):
+        pending = [path for path in pending if _redraft(check, path, drafts)]
+        if not pending:
+            break
+        check.recheck([Source(path, drafts[path].location) for path in pending])
+    for path in pending:
+        check.ledger.fail(path, "the selected rules undo each other's fixes, so it is left as it was")
+        check.recheck([drafts.pop(path).original])
+    return [drafts[path] for path in sorted(drafts)]
+
+
+def _redraft(check: Check, path: str, drafts: dict[str, Draft]) -> bool:
+    edits = edits_of(check.content_findings(path), check.settings.unsafe_fixes)
+    first = next(edits, None)
+    if first is None:
+        return False
+    result = check.results[path]
+    location = check.scratch.new_path()
+    try:
+        with open(location, "wb") as output:
+            applied = check.examiner.document(result.source).rewrite(chain([first], edits), output)
+    except (Error, OSError) as error:
+        check.ledger.fail(path, error)
+        return False
+    earlier = drafts.get(path) or Draft(result.source, result.signature, "", 0)
+    if earlier.location:
+        os.remove(earlier.location)
+    drafts[path] = earlier._replace(location=location, fixes=earlier.fixes + applied)
+    return True
+
+
+def commit(check: Check, drafts: list[Draft]) -> None:
+    for draft in drafts:
+        try:
+            writes.replace(draft.original.location, draft.signature, draft.location)
+        except (Error, OSError) as error:
+            check.ledger.fail(draft.original.path, f"not fixed: {reason(error)}")
+            check.recheck([draft.original])
+        else:
+            count(check, draft)
+
+
+def count(check: Check, draft: Draft) -> None:
+    check.ledger.fixes += draft.fixes
+    check.ledger.changed.append(draft.original.path)
+
+
+def planned_renames(check: Check) -> Iterator[tuple[str, str]]:
+    """Old and new paths, innermost first, so that each old path still exists when its turn comes."""
+    if not check.settings.unsafe_fixes:
+        return
+    for path in sorted(check.name_findings, reverse=True):
+        folder, slash, name = path.rpartition("/")
+        findings = check.name_findings[path]
+        for _ in range(MOST_ROUNDS):
+            if name == (name := fixed_text(name, findings, unsafe=True)):
+                break
+            findings = check_name(check.settings, folder, name)
+        if name.strip(".") and "/" not in name and folder + slash + name != path:
+            yield path, folder + slash + name
+
+
+def rename(check: Check) -> None:
+    for old, new in list(planned_renames(check)):
+        try:
+            writes.rename(old, new)
+        except (Error, OSError) as error:
+            check.ledger.fail(old, f"not renamed: {reason(error)}")
+        else:
+            check.renamed[old] = new
+            check.name_findings[old] = check_name(check.settings, *new.rpartition("/")[::2])
+            check.ledger.fixes += 1
+            check.ledger.changed.append(old)

@@ -1,0 +1,25 @@
+"""What a run did besides finding things, so that nothing is skipped in silence."""
+
+from collections import Counter
+
+
+def reason(error: Exception | str) -> str:
+    return error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.checked = 0
+        self.skipped: Counter[str] = Counter()
+        #: Each one makes the exit status 2.
+        self.errors: list[str] = []
+        self.fixes = 0
+        self.changed: list[str] = []
+
+    def fail(self, path: str, error: Exception | str) -> None:
+        self.errors.append(f"{path}: {reason(error)}")
+
+    def add(self, other: "Ledger") -> None:
+        self.checked += other.checked
+        self.skipped += other.skipped
+        self.errors += other.errors

@@ -1,0 +1,83 @@
+"""Worker processes whose results may be larger than memory."""
+
+import io
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import IO, Any
+
+from ..model import Error
+from .scratch import Scratch
+
+#: Larger results go through a file, since finished tasks pile up behind a slow one.
+_LARGEST_INLINE = 1 << 16
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+    def exit_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+def _drain(function: Callable[[Any], Iterator[Any]], task: Any, spill: str) -> bytes | str:
+    buffer = bytearray()
+    spilled = False
+    for result in function(task):
+        buffer += pickle.dumps(result)
+        if spilled := spilled or len(buffer) > _LARGEST_INLINE:
+            with open(spill, "ab") as file:
+                file.write(buffer)
+            buffer.clear()
+    return spill if spilled else bytes(buffer)
+
+
+def _results(future: Future[bytes | str]) -> Iterator[Any]:
+    drained = future.result()
+    stream: IO[bytes]
+    with io.BytesIO(drained) if isinstance(drained, bytes) else open(drained, "rb") as stream:
+        while stream.read(1):
+            stream.seek(-1, os.SEEK_CUR)
+            yield pickle.load(stream)
+    if isinstance(drained, str):
+        os.remove(drained)
+
+
+class Pool:
+    def __init__(self, jobs: int, scratch: Scratch) -> None:
+        # Forked workers need not import anything again, but only Linux forks safely.
+        context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        # Windows can wait on 61 processes at most.
+        self._executor = ProcessPoolExecutor(min(jobs, 61), context, _start_worker)
+        self._scratch = scratch
+        # The executor's threads feed the workers, which would idle while this one walks the folders.
+        sys.setswitchinterval(0.0002)
+
+    def map(self, function: Callable[[Any], Iterator[Any]], tasks: Iterable[Any]) -> Iterator[Any]:
+        pending: deque[Future[bytes | str]] = deque()
+        try:
+            for task in tasks:
+                pending.append(self._executor.submit(_drain, function, task, self._scratch.new_path()))
+                while pending and pending[0].done():
+                    yield from _results(pending.popleft())
+            while pending:
+                yield from _results(pending.popleft())
+        except BrokenProcessPool:
+            raise Error("a worker process was killed, perhaps for lack of memory; try --jobs 1") from None
+
+    def close(self) -> None:
+        for worker in multiprocessing.active_children():
+            worker.terminate()
+        self._executor.shutdown(cancel_futures=True)

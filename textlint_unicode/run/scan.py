@@ -1,0 +1,136 @@
+"""One pass over the sources: plans the work, hands it to the executor and files what comes back."""
+
+import marshal
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from ..formats.base import Entry, NotText, Piece, Source
+from ..model import Error, Finding, Location
+from .executors import Executor
+from .ledger import Ledger
+from .scratch import Handle, Scratch
+from .tasks import Examiner, Message, Opened, Report, Signature, Unread, pack
+
+PIECE_SIZE = 1 << 22
+_FILES_PER_TASK = 512
+#: Below these, starting processes costs more than it saves.
+MANY_FILES = 500
+MANY_BYTES = 1 << 21
+
+
+class FileResult:
+    """What one pass found in one file. The findings themselves may be on disk."""
+
+    def __init__(self, source: Source, signature: Signature, scratch: Scratch) -> None:
+        self.source = source
+        self.signature = signature
+        self.lines = self.records = 0
+        self.unread = False
+        self.ignored: dict[int | None, list[tuple[str, ...]]] = {}
+        #: For each twin that findings wait for, where each of their spellings first stands.
+        self.suspects: dict[str, dict[str, Location]] = {}
+        self._scratch = scratch
+        self._parts: list[tuple[Handle, int, int]] = []
+
+    def add(self, report: Report) -> None:
+        if report.packed:
+            self._parts.append((self._scratch.put(report.packed), self.lines, self.records))
+        for line, rules in report.directives:
+            self.ignored.setdefault(line and line + self.lines, []).append(rules)
+        for suspect in report.suspects:
+            spellings = self.suspects.setdefault(str(suspect.twin), {})
+            spellings.setdefault(suspect.text, _moved(suspect.location, self.lines, self.records))
+        self.lines += report.lines
+        self.records += report.records
+
+    def void(self, finding: Finding | None) -> None:
+        self.unread = True
+        self.records = 0
+        self.suspects, self.ignored = {}, {}
+        self._parts = [(pack([finding]), 0, 0)] if finding else []
+
+    def findings(self) -> Iterator[Finding]:
+        new = tuple.__new__
+        for handle, lines, records in self._parts:
+            for row in marshal.loads(self._scratch.get(handle)):
+                rule, path, line, column, record = row[:5]
+                finding = new(
+                    Finding,
+                    (rule, path, line and line + lines, column, record and record + records, *row[5:]),
+                )
+                if finding.related:
+                    finding = finding._replace(
+                        related=tuple(_moved(at, lines, records) for at in finding.related)
+                    )
+                yield finding
+
+
+def _moved(location: Location, lines: int, records: int) -> Location:
+    path, line, record, field = location
+    return Location(path, line and line + lines, record and record + records, field)
+
+
+class Scan:
+    """The results of the files that had something to look at, by path."""
+
+    def __init__(self, examiner: Examiner, executor: Executor, scratch: Scratch, ledger: Ledger) -> None:
+        self.files: dict[str, FileResult] = {}
+        self._examiner = examiner
+        self._executor = executor
+        self._scratch = scratch
+        self._ledger = ledger
+        self._large: list[Opened] = []
+
+    def run(self, entries: Iterable[Entry]) -> dict[str, FileResult]:
+        entries = iter(entries)
+        first = list(islice(entries, MANY_FILES + 1))
+        remaining = chain(first, entries)
+        # The first tasks are small, so that a run of a few hundred files is shared too.
+        sizes = chain([_FILES_PER_TASK // 8] * 16, iter(lambda: _FILES_PER_TASK, 0))
+        batches = iter(lambda: list(islice(remaining, next(sizes))), [])
+        self._collect(self._executor.map(self._examiner.read_entries, batches, len(first) > MANY_FILES))
+        total = sum(opened.signature[1] for opened in self._large)
+        size = min(PIECE_SIZE, max(total // (self._executor.jobs * 4), PIECE_SIZE // 16))
+        self._collect(self._executor.map(self._examiner.read_pieces, self._tasks(size), total > MANY_BYTES))
+        return self.files
+
+    def _tasks(self, size: int) -> Iterator[list[Piece]]:
+        task: list[Piece] = []
+        load = 0
+        for source, (_, length, _, _), _ in self._large:
+            if length > size:
+                try:
+                    yield from ([piece] for piece in self._examiner.document(source).pieces(size))
+                except (NotText, Error, OSError) as error:
+                    self._collect([self._examiner.unread(source.path, error)])
+                continue
+            task.append(Piece(source))
+            if (load := load + length) >= size:
+                yield task
+                task, load = [], 0
+        if task:
+            yield task
+
+    def _collect(self, messages: Iterable[Message]) -> None:
+        for message in messages:
+            if isinstance(message, Ledger):
+                self._ledger.add(message)
+            elif isinstance(message, Opened):
+                self.files[message.source.path] = FileResult(message.source, message.signature, self._scratch)
+                if message.large:
+                    self._large.append(message)
+            elif self.files[message.path].unread:
+                continue
+            elif isinstance(message, Report):
+                self.files[message.path].add(message)
+            else:
+                self._set_aside(message)
+
+    def _set_aside(self, unread: Unread) -> None:
+        self.files[unread.path].void(unread.finding)
+        if unread.finding is None:
+            self._ledger.checked -= 1
+            if unread.is_error:
+                self._ledger.fail(unread.path, unread.reason)
+            else:
+                self._ledger.skipped[unread.reason] += 1

@@ -1,0 +1,127 @@
+"""Settings: their defaults, and what they come to for one file."""
+
+import fnmatch
+import os
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from ..engine import Allowed, Engine
+from ..model import Context, Rule
+from ..rules import RULES
+
+
+class Settings(NamedTuple):
+    """Each field is a key of the settings file, with `-` for `_`."""
+
+    select: tuple[str, ...] | None = None
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    warn: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    normal_form: str = "NFC"
+    from_encoding: str | None = None
+    exclude: tuple[str, ...] = ()
+    fix: bool = False
+    unsafe_fixes: bool = False
+    diff: bool = False
+    format: str = "text"
+    statistics: bool = False
+    jobs: int = 0
+    exit_zero: bool = False
+    #: Globs, and the settings that change for the paths that match them.
+    overrides: tuple[tuple[tuple[str, ...], tuple[tuple[str, Any], ...]], ...] = ()
+    # The rest cannot be set in a file.
+    #: The folder that globs are relative to.
+    root: str = "."
+    commit_message: bool = False
+
+    def layered(self, changes: Mapping[str, Any]) -> "Settings":
+        """Lists add to those below. A rule that this layer selects is no longer ignored."""
+        merged = dict(changes)
+        base = self._replace(extend_select=(), ignore=()) if "select" in changes else self
+        selected = changes.get("extend_select", ())
+        base = base._replace(ignore=tuple(rule for rule in base.ignore if rule not in selected))
+        for key in changes.keys() & {"extend_select", "ignore", "warn", "allow", "exclude"}:
+            merged[key] = getattr(base, key) + changes[key]
+        return base._replace(**merged)
+
+    def for_path(self, path: str) -> "Settings":
+        if not self.overrides:
+            return self
+        return _overridden(self, tuple(self.matches(globs, path) for globs, _ in self.overrides))
+
+    def matches(self, globs: tuple[str, ...], path: str) -> bool:
+        return bool(_matcher(globs)(_from_root(self.root, path)))
+
+    @property
+    def rules(self) -> list[Rule]:
+        chosen = (
+            {name for name, rule in RULES.items() if rule.when == "default"}
+            if self.select is None
+            else self.select
+        )
+        names = {*chosen, *self.extend_select}.difference(self.ignore)
+        return [rule for name, rule in RULES.items() if name in names]
+
+    @property
+    def context(self) -> Context:
+        return Context(self.normal_form, from_encoding=self.from_encoding)
+
+
+@cache
+def _overridden(settings: Settings, matching: tuple[bool, ...]) -> Settings:
+    for (_, changes), matches in zip(settings.overrides, matching, strict=True):
+        if matches:
+            settings = settings.layered(dict(changes))
+    return settings
+
+
+@cache
+def _prefix(root: str) -> str:
+    inside = os.path.relpath(".", root).replace(os.sep, "/")
+    return "" if inside == "." else inside + "/"
+
+
+def _from_root(root: str, path: str) -> str:
+    if path.startswith("..") or os.path.isabs(path):
+        return (
+            os.path.abspath(path).removeprefix(os.path.join(os.path.abspath(root), "")).replace(os.sep, "/")
+        )
+    return _prefix(root) + path
+
+
+@cache
+def _matcher(globs: tuple[str, ...]) -> Callable[[str], object]:
+    """As in ruff: a glob without a slash matches at any depth, and a folder matches all that it holds."""
+    patterns = []
+    for glob in globs:
+        glob = glob.rstrip("/")
+        anchored = glob.removeprefix("./").removeprefix("/")
+        spellings = {anchored, anchored.replace("**/", "")} if "/" in glob else {glob, "*/" + glob}
+        patterns += [fnmatch.translate(spelling + tail) for spelling in spellings for tail in ("", "/*")]
+    return re.compile("|".join(patterns)).match
+
+
+def allowed_from(entries: tuple[str, ...]) -> Allowed:
+    """Read `allow`: `U+00A0`, `U+2000..U+200A`, a single character or a word."""
+    ranges, words = [], []
+    for entry in entries:
+        if span := re.fullmatch(r"(?i)U\+([0-9A-F]{2,6})(?:(?:\.\.|-)(?:U\+)?([0-9A-F]{2,6}))?", entry):
+            first, last = int(span[1], 16), int(span[2] or span[1], 16)
+            if not first <= last <= 0x10FFFF:
+                raise ValueError(f"{entry} is no range of code points")
+            ranges.append((first, last))
+        elif not entry or entry.upper().startswith("U+"):
+            raise ValueError(f"`{entry}` is not of the form U+00A0 or U+2000..U+200A")
+        elif len(entry) == 1:
+            ranges.append((ord(entry), ord(entry)))
+        else:
+            words.append(entry)
+    return Allowed(tuple(ranges), tuple(words))
+
+
+@cache
+def engine_for(settings: Settings) -> Engine:
+    return Engine(settings.rules, settings.normal_form, allowed_from(settings.allow))

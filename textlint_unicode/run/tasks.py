@@ -1,0 +1,170 @@
+"""The work that runs in workers: read pieces of files and report what an examiner finds in them."""
+
+import errno
+import marshal
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from .. import formats
+from ..engine import Engine
+from ..formats.base import Block, Directive, Document, Entry, NotText, Piece, Source
+from ..model import Error, Finding
+from ..prefilter import PADDING, unescaped
+from .ledger import Ledger, reason
+from .settings import Settings, engine_for
+
+#: A larger file is planned by the parent, which may spread it over workers.
+SMALL_FILE = 1 << 16
+_FINDINGS_PER_REPORT = 4096
+# Without O_NONBLOCK, opening a FIFO would hang.
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+
+Signature = tuple[int, int, int, int]
+
+
+def signature(status: os.stat_result) -> Signature:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+class Opened(NamedTuple):
+    """A file is about to be read. The parent plans a large one; a small one's reports follow."""
+
+    source: Source
+    signature: Signature
+    large: bool
+
+
+class Report(NamedTuple):
+    """Findings of one block, with lines and records counted from its start."""
+
+    path: str
+    packed: bytes
+    #: How far the block reaches. Only its last report says so.
+    lines: int = 0
+    records: int = 0
+    directives: Sequence[Directive] = ()
+    #: The findings that wait for a twin: the first of each twin and text.
+    suspects: Sequence[Finding] = ()
+
+
+class Unread(NamedTuple):
+    """The file is not checked, and whatever was reported of it is void."""
+
+    path: str
+    reason: str
+    finding: Finding | None = None
+    is_error: bool = False
+
+
+Message = Opened | Report | Unread | Ledger
+
+
+class Examiner:
+    """One pass over the files. This one runs the selected rules."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._engines: dict[int, Engine] = {}
+
+    def __getstate__(self) -> object:
+        return self.__dict__ | {"_engines": {}}
+
+    def engine(self, path: str) -> Engine:
+        settings = self.settings.for_path(path)
+        # Hashing the settings for every file would show in the time of a large tree.
+        if (engine := self._engines.get(id(settings))) is None:
+            engine = self._engines[id(settings)] = engine_for(settings)
+        return engine
+
+    def document(self, source: Source) -> Document:
+        settings = self.settings.for_path(source.path)
+        return formats.open_document(source, settings.context, settings.commit_message)
+
+    def read_entries(self, entries: Sequence[Entry]) -> Iterator[Message]:
+        ledger = Ledger()
+        for entry in entries:
+            named = not isinstance(entry, str)
+            path, location = (entry, entry) if isinstance(entry, str) else entry
+            try:
+                opened = self._open(path, location, named, ledger)
+            except OSError as error:
+                if not named and os.path.islink(location):
+                    ledger.skipped["symbolic link"] += 1
+                elif error.errno == errno.ENXIO and not named:  # A socket.
+                    ledger.skipped["special"] += 1
+                elif named or not os.path.isdir(location):
+                    ledger.fail(path, error)
+                continue
+            if opened:
+                yield opened
+                if not opened.large:
+                    yield from self.read_pieces([Piece(opened.source)])
+        yield ledger
+
+    def _open(self, path: str, location: str, named: bool, ledger: Ledger) -> Opened | None:
+        """None if nothing is left to do, as for nearly every file of a repository."""
+        if not _NO_FOLLOW and not named and os.path.islink(location):
+            raise OSError
+        descriptor = os.open(location, _OPEN_FLAGS if named else _OPEN_FLAGS | _NO_FOLLOW)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                if named:
+                    ledger.fail(path, "not a regular file; pipe its contents to `check -`")
+                elif not stat.S_ISDIR(status.st_mode):
+                    ledger.skipped["special"] += 1
+                return None
+            ledger.checked += 1
+            large = status.st_size > SMALL_FILE
+            if not large and formats.is_plain_text(path):
+                data = os.read(descriptor, status.st_size + 1)
+                if len(data) == status.st_size and self._is_clean(path, data):
+                    return None
+            return Opened(Source(path, location), signature(status), large)
+        finally:
+            os.close(descriptor)
+
+    def _is_clean(self, path: str, data: bytes) -> bool:
+        return self.engine(path).scanner(unescaped).next_hit(data + PADDING) is None
+
+    def read_pieces(self, pieces: Sequence[Piece]) -> Iterator[Message]:
+        for piece in pieces:
+            path = piece.source.path
+            try:
+                engine = self.engine(path)
+                for block in self.document(piece.source).blocks(piece, engine):
+                    yield from self._reports(path, block, engine)
+            except (NotText, Error, OSError) as error:
+                yield self.unread(path, error)
+
+    def unread(self, path: str, error: Exception) -> Unread:
+        if not isinstance(error, NotText):
+            return Unread(path, reason(error), is_error=True)
+        if error.finding is None:
+            return Unread(path, "binary")
+        return Unread(
+            path, "non-UTF-8", error.finding if "invalid-utf8" in self.engine(path).selected else None
+        )
+
+    def _reports(self, path: str, block: Block, engine: Engine) -> Iterator[Report]:
+        findings = (finding for segment in block.segments() for finding in engine.findings(segment, path))
+        while len(batch := list(islice(findings, _FINDINGS_PER_REPORT))) == _FINDINGS_PER_REPORT:
+            yield Report(path, pack(batch), suspects=_suspects(batch))
+        yield Report(path, pack(batch), block.lines, block.records, block.directives, _suspects(batch))
+
+
+def _suspects(findings: list[Finding]) -> list[Finding]:
+    return list({(f.twin, f.text): f for f in reversed(findings) if f.twin}.values())[::-1]
+
+
+def pack(findings: list[Finding]) -> bytes:
+    """Marshalled tuples cross a process boundary several times faster than pickled findings."""
+    rows = [
+        tuple(finding._replace(related=tuple(map(tuple, finding.related))) if finding.related else finding)  # type: ignore[arg-type]
+        for finding in findings
+    ]
+    return marshal.dumps(rows) if rows else b""

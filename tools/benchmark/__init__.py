@@ -1,0 +1,1 @@
+"""Times textlint-unicode beside its peers: python -m tools.benchmark DATA_FOLDER [WORD ...]"""
