@@ -33,7 +33,7 @@ FAULTS = [
     ("confusable", "g\u03bf\u03bfgle", 1, "google", False),
     ("confusable", "\u0440\u0430\u0443\u0440\u0430l", 1, "paypal", False),
     ("confusable", "g\u05e1ogle", 1, "google", False),
-    ("confusable", "иc" + "течение", 1, "истечение", False),
+    ("confusable", "и\x63течение", 1, "истечение", False),
     ("confusable", "вс\xeb", 1, "всё", False),
     ("confusable", "λ\x6fγος", 1, "λογος", False),
     ("confusable", "сл\u03bfво", 1, "слово", False),

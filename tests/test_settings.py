@@ -29,7 +29,13 @@ def test_settings_are_found_upward_and_flags_win(project):
 
 
 def test_overrides(project):
-    settings = 'select = ["not-normalized"]\n[[overrides]]\npaths = ["src/**/*.txt"]\nextend-select = ["typography"]\nallow = ["U+0301"]'
+    settings = """
+        select = ["not-normalized"]
+        [[overrides]]
+        paths = ["src/**/*.txt"]
+        extend-select = ["typography"]
+        allow = ["U+0301"]
+    """
     project.write({"textlint-unicode.toml": settings, "a.txt": FAULTS, "src/a.txt": FAULTS})
     assert rules(project) == [("a.txt", "not-normalized"), ("src/a.txt", "typography")]
     assert rules(project, "--ignore", "typography") == [("a.txt", "not-normalized")]

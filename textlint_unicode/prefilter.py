@@ -5,8 +5,8 @@ repeats, `\A` and `\z`. A format can then swap each class for the ways in which 
 Only the first and last class of a trigger may match a line end or a quote.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
 from typing import Any
 
 import re2
@@ -68,3 +68,24 @@ class Dispatcher:
 
     def matching(self, text: str) -> list[int]:
         return sorted(self._set.Match(encoded(text)) or ()) if self._triggers else []
+
+
+@cache
+def _search(trigger: str) -> Any:
+    return re2.compile(encoded(trigger), _options()).search
+
+
+def stretches(trigger: str, line: str) -> Iterator[tuple[int, int]]:
+    """The spans between spaces in which a trigger matches, so that a rule need not read every word.
+
+    The trigger must not look left past a space.
+    """
+    data, search = encoded(line), _search(trigger)
+    byte = index = 0
+    while byte < len(data) and (found := search(data, byte)):
+        first = max(data.rfind(b" ", byte, found.start()), byte)
+        last = data.find(b" ", found.end())
+        last = len(data) if last < 0 else last
+        start = index + len(data[byte:first].decode("utf-8", "surrogatepass"))
+        byte, index = last, start + len(data[first:last].decode("utf-8", "surrogatepass"))
+        yield start, index

@@ -44,12 +44,12 @@ def packed(mapping: dict[str, str]) -> str:
 
 
 def composing_trigger() -> str:
-    """Match wherever NFC may compose, but not at the common Indic vowel signs that seldom do."""
+    """Match wherever NFC may compose, but not at the common Arabic and Indic signs that seldom do."""
     firsts: dict[str, set[str]] = defaultdict(set)
     for composite in having(r"[\p{dt=canonical}&&\P{NFC_QC=N}--\p{Hangul}]"):
         first, second = spelled(unicodedata.decomposition(composite))
         firsts[second].add(first)
-    frequent = [c for c in having(r"\p{NFC_QC=M}") if "\u0900" <= c <= "\u1bff" and c in firsts]
+    frequent = [c for c in having(r"\p{NFC_QC=M}") if "\u0600" <= c <= "\u1bff" and c in firsts]
     by_block: dict[int, set[str]] = defaultdict(set)
     for second in frequent:
         by_block[ord(second) >> 7].add(second)

@@ -61,9 +61,8 @@ def advice(finding: Finding) -> str | None:
 
 
 def _frame(finding: Finding, style: Style, colour: str) -> str:
-    lines = [
-        f"{style(visible(position(finding)), 'bold')}: {style(finding.rule, colour)}: {visible(finding.message)}"
-    ]
+    rule = style(finding.rule, colour)
+    lines = [f"{style(visible(position(finding)), 'bold')}: {rule}: {visible(finding.message)}"]
     number = str(finding.line or "")
     margin = " " * len(number)
     if finding.text:

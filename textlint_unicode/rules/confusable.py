@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from ..model import Context, Fault, Rule
+from ..prefilter import stretches
 from ..unicode import tables
 from ..unicode.classes import (
     ACCENTS,
@@ -31,14 +32,16 @@ _SYNTAX = (
 _WORDS = f"(?:{_SYNTAX})(*SKIP)(*FAIL)|[{_LETTER}][{_LETTER}{ACCENTS}]*"
 
 #: Cyrillic and Greek letters that are drawn exactly like ASCII ones.
-_DOUBLES = (
+_SMALL_DOUBLES = (
     "\u0430\u0441\u0435\u043e\u0440\u0445\u0443\u0455\u0456\u0458\u04bb\u04cf\u0501\u051b\u051d\u03bf"
+)
+_CAPITAL_DOUBLES = (
     "\u0405\u0406\u0408\u0410\u0412\u0415\u041a\u041c-\u041e\u0420-\u0423\u0425\u051a\u051c"
     "\u0391\u0392\u0395-\u0397\u0399\u039a\u039c\u039d\u039f\u03a1\u03a4\u03a5\u03a7"
 )
-_ASCII_DOUBLES = "aceopxy"
-_SHORTEST_TWIN = 3
-_NEARBY = 200
+# Shorter words have twins by chance.
+_DOUBLE = f"[{_SMALL_DOUBLES}{_CAPITAL_DOUBLES}]{{3,}}"
+_ASCII_DOUBLE = "[aceopxy]{3,}"
 _BESIDE = r"[ ,;.!?\-\u2013\u2014\xa0]{1,4}"
 
 _MIXED = "|".join(
@@ -48,10 +51,16 @@ _MIXED = "|".join(
         f"[{CYRILLIC}][{ACCENTS}]*[{GREEK}{ARMENIAN}]|[{GREEK}{ARMENIAN}][{ACCENTS}]*[{CYRILLIC}]",
     ]
 )
-_ALL_DOUBLES = (
-    f"{not_after(CYRILLIC + GREEK)}[{_DOUBLES}]{{{_SHORTEST_TWIN},}}{not_before(CYRILLIC + GREEK)}"
-    f"|[{CYRILLIC}][ ][{_ASCII_DOUBLES}]{{{_SHORTEST_TWIN},}}[ ][{CYRILLIC}]"
+_HOME = CYRILLIC + GREEK
+_DOUBLE_OUT_OF_PLACE = "|".join(
+    [
+        f"(?:{not_after(_HOME + ' ')}|{not_after(_HOME)}[ ]){_DOUBLE}"
+        f"(?:{not_before(_HOME + ' ')}|[ ]{not_before(_HOME)})",
+        f"{not_after(_HOME)}[{_CAPITAL_DOUBLES}]{{3,}}{not_before(_HOME)}",
+        f"[{CYRILLIC}][ ]{_ASCII_DOUBLE}[ ][{CYRILLIC}]",
+    ]
 )
+_CANDIDATES = f"{_MIXED}|{not_after(_HOME)}{_DOUBLE}{not_before(_HOME)}|[ ]{_ASCII_DOUBLE}[ ]"
 
 
 @cache
@@ -96,7 +105,7 @@ def _passes_as(script: str, word: str, letters: list[int]) -> bool:
         return False
     inside = all(natives[0] < i < natives[-1] for i in strangers)
     for i in strangers:
-        # Symbols (TNF\u03b1, \u03c1gh), units (5\u0433) and particles of caseless scripts attach to Latin words.
+        # Symbols (TNFα, ρgh) and particles of caseless scripts attach to Latin words.
         faint = word[i] in FAINT_LOOKALIKES or word[i].lower() == word[i].upper()
         if faint and script == "Latin":
             lower_case = sum(word[n].islower() for n in natives)
@@ -151,39 +160,26 @@ def _mixed_word(line: str, start: int, end: int) -> Fault | None:
 def _double(line: str, start: int, end: int, context: Context) -> Fault | None:
     """A word that another script spells identically. It is a fault only if that twin occurs too."""
     word = line[start:end]
-    if compiled(f"[{_DOUBLES}]+").fullmatch(word):
-        if not compiled(_ALL_DOUBLES).search(line, max(start - 1, 0), end + 1):
-            return None
+    if compiled(_DOUBLE).fullmatch(word):
         script, other = _script(word[0]), "Latin"
-    elif not word.strip(_ASCII_DOUBLES) and compiled(_ALL_DOUBLES).fullmatch(
-        line, max(start - 2, 0), end + 2
-    ):
-        script, other = "Latin", "Cyrillic"
+        at_home = not {"Cyrillic", "Greek"}.isdisjoint(_neighbours(line, start, end))
+        # Among its own kind it is an ordinary word, and a twin is chance. Acronyms are the exception.
+        if at_home and (context.dataset_value or not word.isupper()):
+            return None
+    elif compiled(f"(?<=[{CYRILLIC}] ){_ASCII_DOUBLE}(?= [{CYRILLIC}])").match(line, start):
+        script, other, at_home = "Latin", "Cyrillic", False
     else:
         return None
-    at_home = script in _neighbours(line, start, end)
     twin = "".join(_twin_in(other, letter) or letter for letter in word)
-    # Among its own kind it is an ordinary word, and a twin far away is chance. Acronyms are the exception.
-    far_twin_counts = not at_home or (word.isupper() and not context.dataset_value)
-    if not far_twin_counts and twin not in line[max(start - _NEARBY, 0) : end + _NEARBY]:
-        return None
     message = f"the {script} word {quoted(word)} looks like the {other} {quoted(twin)}, which occurs too"
     return Fault(start, end, message, None if at_home or script == "Latin" else twin, twin=twin)
 
 
 def _check(line: str, context: Context) -> Iterator[Fault]:
-    for word in compiled(_WORDS).finditer(line):
-        start, end = word.span()
-        fault = None if word[0].isascii() else _mixed_word(line, start, end)
-        if fault is None and end - start >= _SHORTEST_TWIN and _could_be_double(word[0]):
-            fault = _double(line, start, end, context)
-        if fault:
-            yield fault
-
-
-@lru_cache(maxsize=1 << 14)
-def _could_be_double(word: str) -> bool:
-    return bool(compiled(f"[{_DOUBLES}]+|[{_ASCII_DOUBLES}]+").fullmatch(word))
+    for span in stretches(_CANDIDATES, line):
+        for word in compiled(_WORDS).finditer(line, *span):
+            if fault := _mixed_word(line, *word.span()) or _double(line, *word.span(), context):
+                yield fault
 
 
 CONFUSABLE = Rule(
@@ -194,6 +190,6 @@ CONFUSABLE = Rule(
     "symbols, escapes and placeholders before a word, and Latin beside CJK. The unsafe fix goes toward "
     "the word's own script.",
     "p\u0430ypal",
-    f"{_MIXED}|{_ALL_DOUBLES}",
+    f"{_MIXED}|{_DOUBLE_OUT_OF_PLACE}",
     _check,
 )

@@ -26,7 +26,7 @@ _JOINING = (
     "\u0591-\u061b\u061d-\u0dff\u0f00-\u109f\u1780-\u17b3\u17b6-\u180a\u1810-\u18af\u1900-\u1aad"
     "\u1b00-\u1c4f\u2d30-\u2d7f\ua800-\uabff\ufb1d-\ufdff\ufe70-\ufefc\U00010a00-\U00011fff\U0001e900-\U0001e95f"
 )
-#: Scripts with no spaces between words: Thai, Lao, Tibetan, Myanmar, Khmer, the Tai scripts, Balinese, Javanese.
+#: Scripts with no spaces between words: those of South-East Asia, and Tibetan.
 _UNSPACED = "\u0e00-\u109f\u1780-\u17b3\u17b6-\u17ff\u1950-\u1aad\u1b00-\u1b7f\ua980-\ua9ff\uaa60-\uaadf"
 _EMOJI_END = f"{tables.PICTOGRAPHS}\ufe0f\U0001f3fb-\U0001f3ff"
 _HYPHENATED = LATIN + GREEK + CYRILLIC

@@ -24,7 +24,7 @@ def _changes(text: str, repaired: str, position: int) -> Iterator[Fault]:
         old_parts, new_parts = [text], [repaired]
     for old, new in zip(old_parts, new_parts, strict=True):
         if old != new:
-            # The shared suffix stays in the span when it is the tail of a sequence, as in "Â£".
+            # A shared last character stays in the span: in Latin-1 a sequence ends in its own repair.
             prefix, suffix = difference(old, new)
             suffix -= bool(suffix) and prefix + suffix == len(new)
             wrong, right = old[prefix : len(old) - suffix], new[prefix : len(new) - suffix]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..model import Context, Fault, Rule
+from ..prefilter import stretches
 from ..unicode import tables
 from ..unicode.classes import SPACED_WORD, compiled
 from ..unicode.display import contrast, names, quoted
@@ -80,7 +81,7 @@ def _twin(form: str, word: str) -> tuple[str, str] | None:
 
 
 def _mixed_spelling(line: str, context: Context) -> Iterator[Fault]:
-    for word in compiled(_WORDS).finditer(line):
+    for word in (w for span in stretches(_SUSPECTS, line) for w in compiled(_WORDS).finditer(line, *span)):
         start, end = word.span()
         spellings = [word[0]]
         if word["ideograph"]:

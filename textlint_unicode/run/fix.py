@@ -1,4 +1,4 @@
-"""Applies fixes. They go into drafts that are checked again, and a file changes only when its draft is final."""
+"""Applies fixes. They go into drafts that are checked again, and only a final draft replaces a file."""
 
 import os
 from collections.abc import Iterator

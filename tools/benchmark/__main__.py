@@ -12,7 +12,7 @@ parser = argparse.ArgumentParser(prog="python -m tools.benchmark", description="
 parser.add_argument("data", type=Path, help="the folder with udhr, datasets and repository")
 parser.add_argument("words", nargs="*", help="run only the jobs whose name holds one of these")
 parser.add_argument("--inputs", type=Path, help="keep the generated inputs here, for the next run")
-options = parser.parse_args()
+options = parser.parse_intermixed_args()
 
 print(f"Python {platform.python_version()}, {platform.system()}, {os.cpu_count()} cores\n")
 print("| Job | Time | Peak memory | Beside | Its time | Speed ratio |\n|---|--:|--:|---|--:|--:|")
