@@ -16,6 +16,16 @@
   require_serial: true
   stages: [pre-commit, pre-merge-commit, manual]
 
+- id: textlint-unicode-datasets
+  name: textlint-unicode (datasets)
+  description: Check datasets by value, and compare their spellings with each other.
+  entry: textlint-unicode check --across-files
+  language: python
+  additional_dependencies: [".[parquet,zstd]"]
+  files: (?i)\.(json|jsonl|jsonlines|ndjson|csv|tsv|parquet|pq|arrows?|feather)(\.(gz|bz2|xz|zstd?))?$
+  require_serial: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+
 - id: textlint-unicode-commit-msg
   name: textlint-unicode (commit message)
   description: Check the commit message, without git's comments and scissors section.

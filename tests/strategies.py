@@ -26,6 +26,13 @@ class UnfilteredEngine(Engine):
     def scanner(self, spelling):
         return None
 
+    def faults(self, text, context):
+        offset = 0
+        for line in text.split("\n"):
+            for name, fault in self._line_faults(line, self._rules, context):
+                yield name, fault._replace(start=fault.start + offset, end=fault.end + offset)
+            offset += len(line) + 1
+
     def triggered(self, text):
         return self._rules
 
@@ -34,7 +41,7 @@ class Unfiltered(Examiner):
     """Runs every rule on every segment, as a reference for the prefilter."""
 
     def engine(self, path):
-        return UnfilteredEngine(self.settings.rules, self.settings.normal_form)
+        return UnfilteredEngine(self.settings.rules, self.settings.normal_form, keys=self.settings.key)
 
     def _is_clean(self, path, data):
         return False

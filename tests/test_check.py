@@ -47,7 +47,7 @@ def test_many_findings_are_counted_and_long_lines_cut(project):
 
 def test_statistics(project):
     done = project.write({"a.txt": FAULT * 3 + "\ufffd"}).run("check", "--statistics")
-    assert [line.split()[:2] for line in done.out.splitlines()] == [
+    assert [line.split()[:2] for line in done.out.splitlines()[:2]] == [
         ["3", "not-normalized"],
         ["1", "replacement-character"],
     ]
@@ -91,7 +91,7 @@ def test_walk(project, repository):
     if repository:
         project.git("init")
         project.write({".git/a": FAULT})
-    assert project.spots("--exclude", "vendor", keys=["path"]) == [(".hidden/a",), ("sub/b",)]
+    assert project.spots("--exclude", "{vend,oth}or,nothing", keys=["path"]) == [(".hidden/a",), ("sub/b",)]
     assert project.spots("sub", "./sub/b", "build/a", keys=["path"]) == [("build/a",), ("sub/b",)]
 
 
@@ -115,7 +115,7 @@ def test_names(project):
     )
     assert set(project.spots(keys=["rule", "path", "line"])) == {
         ("not-normalized", f"a/{NFD_NAME}", None),
-        ("key-collision", f"a/{NFC_NAME}", None),
+        ("key-collision", f"a/{NFD_NAME}", None),
         ("not-normalized", "e\u0301", None),
         ("invalid-utf8", "b/\udcff", None),
         ("confusable", "\u0441op", None),
@@ -179,6 +179,21 @@ def test_inline_ignores(project):
     ]
     project.write({"a.txt": "\n".join(lines), "b.txt": f"{FAULT}\ufffd {mark}-file[not-normalized]"})
     assert project.spots() == [("not-normalized", "a.txt", 4, 1), ("replacement-character", "b.txt", 2, 1)]
+
+
+def test_inline_ignores_name_their_rules(project):
+    mark = "textlint-" + "unicode: ignore"
+    fixture = f"{mark}-file[invalid-utf8]\ncaf\udce9\n"
+    done = project.write({"a.md": f"`{mark}-file`\n\ufffd {mark}[replacement]", "b.txt": fixture}).run(
+        "check"
+    )
+    assert "a.md:2:1" in done.out and "b.txt" not in done.out
+    assert "did you mean `replacement-character`" in done.err and "1 non-UTF-8" in done.err
+
+
+def test_control_bytes_do_not_hide_a_source_file(project):
+    project.write({"a.py": "# " + "\0\1" * 12 + "\nx = 'a\u202eb'\n"})
+    assert ("bidi-control", "a.py", 2, 7) in project.spots()
 
 
 def test_a_missing_path_fails_the_run_but_not_the_others(project):

@@ -32,6 +32,9 @@ def test_only_the_fault_changes(project):
         ("a.html", '<a href="{code}">{safe}</a><script>f("{code}")</script>'),
         ("a.md", "{safe}\n\n```python\nx = '{code}' # {safe}\n```\n{safe}\n- ~~~\n  {code}\n  ~~~\n{safe}"),
         ("README", "{safe}\n"),
+        ("a.txt", "{safe}\n```\n{code}\n```\n"),
+        ("a.unheard-of", "x = '{code}'\n"),
+        ("Jenkinsfile", "x = '{code}'\n"),
     ],
 )
 def test_code_needs_unsafe_fixes(project, name, template):
@@ -41,14 +44,26 @@ def test_code_needs_unsafe_fixes(project, name, template):
     assert project.read(name) == template.format(safe=NFC, code=NFC)
 
 
-def test_no_fix_breaks_an_escape_or_a_string(project):
-    source = 'a = "\\n\u0301 “quoted”"\n'
-    project.write({"a.py": source}).run("check", "--fix", "--unsafe-fixes", "--extend-select", "typography")
-    assert project.read("a.py") == source
+@pytest.mark.parametrize(
+    ("name", "source", "flags"),
+    [
+        ("a.py", 'a = "\\n\u0301 “quoted”"\n', ["--extend-select", "typography"]),
+        ("a.js", "/* **\u200b/*.js */ /* *\ufeff/ */", []),
+        ("a.c", "int c = U'\u200b';", []),
+        ("a.xml", "<a>1 \u226e 2</a>", ["--normal-form", "NFD"]),
+        ("a.toml", f'"{NFC}" = 1\n"{NFD}" = 2\n', []),
+        ("a.yml", f"{NFC}: 1\n{NFD}: 2\n", []),
+    ],
+)
+def test_no_fix_breaks_syntax(project, name, source, flags):
+    assert project.write({name: source}).findings("--fix", "--unsafe-fixes", *flags)
+    assert project.read(name) == source
 
 
 @linux_only
-@pytest.mark.parametrize("link", [f"../my files/my {NFD}.pdf", f"my files/my {NFD}.pdf"])
+@pytest.mark.parametrize(
+    "link", [f"../my files/my {NFD}.pdf", f"my files/my {NFD}.pdf", f"my%20files/my%20{NFD}.pdf"]
+)
 def test_text_that_names_a_file_is_kept(project, link):
     project.write({f"my files/my {NFD}.pdf": "", "docs/a.md": f"[{NFD}](<{link}>)"})
     (finding,) = project.findings("docs/a.md", "--fix")
@@ -77,7 +92,7 @@ def test_renames(project):
 @linux_only
 def test_a_rename_never_replaces_a_file(project):
     done = project.write({"caf\xc3\xa9": "1", NFC: "2"}).run("check", "--fix", "--unsafe-fixes")
-    assert done.returncode == 2 and "exists" in done.err
+    assert done.returncode == 1 and "mojibake" in done.out
     assert (project.read("caf\xc3\xa9"), project.read(NFC)) == ("1", "2")
 
 
@@ -86,7 +101,7 @@ def test_permissions_and_links_stay(project):
     project.write({"real.txt": NFD})
     (project.root / "real.txt").chmod(0o751)
     (project.root / "link.txt").symlink_to("real.txt")
-    project.run("check", "--fix", "link.txt")
+    assert project.run("check", "--fix", "link.txt", "real.txt").returncode == 1
     assert (project.root / "link.txt").is_symlink() and project.read("real.txt") == NFC
     assert stat.S_IMODE((project.root / "real.txt").stat().st_mode) == 0o751
     assert sorted(os.listdir(project.root)) == ["link.txt", "real.txt"]
@@ -141,6 +156,22 @@ def test_a_declared_encoding_makes_transcoding_unsafe(project):
     source = b"# coding: latin-1\nname = 'caf\xe9'\n"
     (finding,) = project.write({"a.py": source}).findings("--fix", "--from-encoding", "latin-1")
     assert "declares" in finding["message"] and (project.root / "a.py").read_bytes() == source
+    project.run("check", "--fix", "--unsafe-fixes")
+    assert project.read("a.py") == "# coding: UTF-8\nname = 'caf\xe9'\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Привіт усім людям\nname=Ві\n", "cp1251"), ("„groß“ für Käse\n" * 3, "cp1252")]
+)
+def test_bytes_that_are_utf8_by_chance_are_transcoded_too(project, text, encoding):
+    project.write({"a.txt": text.encode(encoding)}).run("check", "--fix", "--from-encoding", encoding)
+    assert project.read("a.txt") == text
+
+
+@pytest.mark.parametrize("text", ["café au lait", "It’s fine", "Encoding: base64\nEl niño comió"])
+def test_thin_evidence_is_read_as_windows_1252(project, text):
+    project.write({"a.txt": text.encode("cp1252")}).run("check", "--fix", "--unsafe-fixes")
+    assert project.read("a.txt") == text
 
 
 def test_a_wrong_encoding_loses_nothing(project):

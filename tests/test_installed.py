@@ -27,13 +27,16 @@ def hook_config(repository, *ids):
 
 
 def test_try_repo(project, repository, tmp_path):
-    project.write({"-dash.txt": NFD, "wide.unknown": "text\n".encode("utf-16")}).git("init")
+    project.write(
+        {"-dash.txt": NFD, "d.jsonl": '{"t": "\\ufffd"}', "wide.unknown": "text\n".encode("utf-16")}
+    ).git("init")
     project.git("add", ".")
     done = pre_commit(
         project, "try-repo", repository.root, "--all-files", env={"PRE_COMMIT_HOME": str(tmp_path)}
     )
     assert done.returncode == 1
     assert "-dash.txt:1:4: not-normalized" in done.stdout and "wide.unknown:1:1: invalid-utf8" in done.stdout
+    assert "d.jsonl:1:8: replacement-character" in done.stdout.partition("(datasets)")[2]
     assert project.read("-dash.txt") == NFC
 
 

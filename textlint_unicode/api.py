@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from .engine import MOST_ROUNDS
 from .formats.base import StringSegment
 from .model import Error, Finding
 from .run import config
 from .run.settings import Settings, engine_for
-from .run.strings import MOST_ROUNDS, fixed_text
+from .run.strings import fixed_text
 from .run.twins import confirmed_in
 
 __all__ = ["Finding", "check_text", "fix_text"]

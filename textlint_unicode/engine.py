@@ -1,17 +1,24 @@
 """Runs the rules whose triggers match a segment, and turns their faults into findings. It does no I/O."""
 
 import heapq
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from . import safety
-from .formats.base import Segment
-from .model import Context, Fault, Finding, Rule, unsafe_because
-from .prefilter import Dispatcher, Scanner, Spelling
+from .formats.base import Segment, spliced
+from .formats.fields import matcher
+from .model import Context, Fault, Finding, Location, Rule, unsafe_because
+from .prefilter import PADDING, Dispatcher, Scanner, Spelling, encoded, unescaped
 from .unicode.classes import Range, compiled
+from .unicode.collisions import Siblings, is_usual, usual_twin
 
 #: How much of the line a finding carries on each side.
 EXCERPT = 60
+#: One fix can uncover another, as when a removed U+200B lets a mark compose.
+MOST_ROUNDS = 10
+#: In the twin of a `--key` value, it parts the field's pattern from the value.
+KEY_MARK = "\0"
 
 
 class Allowed(NamedTuple):
@@ -31,8 +38,13 @@ class Allowed(NamedTuple):
 
 class Engine:
     def __init__(
-        self, rules: Sequence[Rule], normal_form: str = "NFC", allowed: Allowed | None = None
+        self,
+        rules: Sequence[Rule],
+        normal_form: str = "NFC",
+        allowed: Allowed | None = None,
+        keys: tuple[str, ...] = (),
     ) -> None:
+        self._keys = keys
         self.selected = frozenset(rule.name for rule in rules)
         self._rules = [rule for rule in rules if rule.check]
         self._triggers = [(normal_form == "NFD" and rule.nfd_trigger) or rule.trigger for rule in self._rules]
@@ -56,12 +68,15 @@ class Engine:
         if "\n" not in text:
             yield from self._line_faults(text, rules, context)
             return
-        offset = 0
-        for line in text.split("\n"):
-            if rules := self.triggered(line):
-                for name, fault in self._line_faults(line, rules, context):
-                    yield name, Fault(fault.start + offset, fault.end + offset, *fault[2:])
-            offset += len(line) + 1
+        data, next_hit = encoded(text) + b"\n" + PADDING, self.scanner(unescaped).next_hit
+        byte = offset = 0
+        while offset <= len(text) and (hit := next_hit(data, max(byte - 1, 0))) is not None:
+            start, end = data.rfind(b"\n", 0, max(hit, byte)) + 1, data.index(b"\n", max(hit, byte))
+            offset += len(data[byte:start].decode("utf-8", "surrogatepass"))
+            line = data[start:end].decode("utf-8", "surrogatepass")
+            for name, fault in self._line_faults(line, self.triggered(line), context):
+                yield name, Fault(fault.start + offset, fault.end + offset, *fault[2:])
+            byte, offset = end + 1, offset + len(line) + 1
 
     def _line_faults(self, line: str, rules: list[Rule], context: Context) -> Iterator[tuple[str, Fault]]:
         def of(rule: Rule) -> Iterator[tuple[Rule, Fault]]:
@@ -77,17 +92,54 @@ class Engine:
             if not (self._allowed and self._allowed.covers(line, fault)):
                 yield rule.name, fault
 
+    def key_of(self, segment: Segment) -> str | None:
+        """The `--key` pattern that this segment is a value of."""
+        field = segment.field if self._keys and not segment.is_key else None
+        return next((key for key in self._keys if matcher(key, False)(field)), None) if field else None
+
     def findings(self, segment: Segment, path: str) -> Iterator[Finding]:
-        faults = self.faults(segment.text, segment.context)
-        if segment.faults:
-            own = [
-                (name, fault)
-                for name, fault in segment.faults
-                if name in self.selected and not (self._allowed and self._allowed.covers(segment.text, fault))
-            ]
-            faults = heapq.merge(own, faults, key=_start)
+        text = segment.text
+        faults = self.faults(text, segment.context)
+        own, related = list(segment.faults), tuple[Location, ...]()
+        if segment.is_key:
+            # A plain key is never the odd one of a group, and has no fix to be kept from.
+            plain = is_usual(text) and not self.triggered(text)
+            if (
+                not plain
+                and (siblings := segment.siblings())
+                and (twin_key := self._collision(segment, siblings))
+            ):
+                own.insert(0, ("key-collision", twin_key[0]))
+                related = twin_key[1]
+        elif (key := self.key_of(segment)) and not is_usual(text):
+            twin = f"{key}{KEY_MARK}{usual_twin(text)}"
+            own.insert(0, ("key-collision", Fault(0, len(text), "", twin=twin)))
+        if own:
+            faults = heapq.merge((entry for entry in own if self._wants(text, *entry)), faults, key=_start)
         for name, fault in faults:
-            yield finding(name, fault, segment, path)
+            found = finding(name, fault, segment, path)
+            yield found._replace(related=related) if name == "key-collision" else found
+
+    def _wants(self, text: str, rule: str, fault: Fault) -> bool:
+        return rule in self.selected and not (self._allowed and self._allowed.covers(text, fault))
+
+    def _collision(self, segment: Segment, siblings: Siblings) -> tuple[Fault, tuple[Location, ...]] | None:
+        """Also keeps a key from being fixed into another."""
+        if siblings.merging is None:
+            fixed = {key: self._fully_fixed(key, segment.context) for key in siblings.keys}
+            counts = Counter(fixed.values())
+            siblings.merging = {key for key, result in fixed.items() if counts[result] > 1}
+        key = segment.text
+        if key in siblings.merging or key in siblings.twins:
+            segment.fixable = False
+        return siblings.collision(key) if key in siblings.twins.get(key, ())[1:] else None
+
+    def _fully_fixed(self, text: str, context: Context) -> str:
+        for _ in range(MOST_ROUNDS):
+            faults = (fault for _, fault in self.faults(text, context) if fault.replacement is not None)
+            if text == (text := spliced(text, ((f.start, f.end, f.replacement) for f in faults))):
+                break
+        return text
 
 
 def _start(entry: tuple[object, Fault]) -> int:
@@ -97,7 +149,9 @@ def _start(entry: tuple[object, Fault]) -> int:
 def finding(rule: str, fault: Fault, segment: Segment, path: str) -> Finding:
     text, context = segment.text, segment.context
     start, end, message, replacement, safe, twin = fault
-    if replacement is not None and (not segment.fixable or safety.is_harmful(text, fault, context)):
+    if replacement is not None and (
+        not segment.allows(start, end, replacement) or safety.is_harmful(text, fault, context)
+    ):
         replacement = None
     if replacement is None:
         safe = False
@@ -110,5 +164,5 @@ def finding(rule: str, fault: Fault, segment: Segment, path: str) -> Finding:
     after = text[end : end + EXCERPT].partition("\n")[0].removesuffix("\r")
     return Finding(
         rule, path, line, column, segment.record, segment.field, text[start:end], message,
-        replacement, safe, segment.related.get(rule, ()), before, after, width, edit, twin,
+        replacement, safe, (), before, after, width, edit, twin,
     )  # fmt: skip

@@ -1,11 +1,34 @@
 """The types that every layer shares."""
 
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from typing import Any, NamedTuple
 
 
 class Error(Exception):
     """The job cannot be done in full. The message is written for the user."""
+
+
+def optional(module: str, extra: str) -> Any:
+    """Import a library that only an extra installs."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        advice = (
+            f'install it with pip install ".[{extra}]", or in pre-commit add that to additional_dependencies'
+        )
+        raise Error(f"this needs the extra `{extra}` ({error}); {advice}") from None
+
+
+class Source(NamedTuple):
+    #: The name to report, which also decides the format.
+    path: str
+    #: Where the bytes are: the file, a copy of standard input or the draft of a fix.
+    location: str
+
+
+#: A bare path is one that a folder's walk found. There are many, and strings are the cheapest to pass on.
+Entry = Source | str
 
 
 class Context(NamedTuple):
@@ -17,6 +40,8 @@ class Context(NamedTuple):
     #: U+DC80 to U+DCFF stand for bytes that are not UTF-8, as with errors="surrogateescape".
     escaped_bytes: bool = False
     from_encoding: str | None = None
+    #: The `--key` fields.
+    keys: tuple[str, ...] = ()
 
 
 class Fault(NamedTuple):
@@ -41,7 +66,7 @@ class Rule(NamedTuple):
     trigger: str = ""
     #: Takes one line and yields faults from left to right. None if a later stage raises the rule.
     check: Callable[[str, Context], Iterable[Fault]] | None = None
-    #: "default" or "opt-in".
+    #: "default", "opt-in", or "across" for a rule that `--across-files` turns on.
     when: str = "default"
     #: Its faults explain whatever other rules see inside them.
     masks: bool = False

@@ -11,6 +11,8 @@ from typing import Any
 
 import re2
 
+from .unicode.classes import UNUSUAL_IN_KEY
+
 #: Turns a trigger into a pattern over stored bytes, and gives a pattern for one valid stored character.
 Spelling = Callable[[str], tuple[str, str]]
 #: Ends the data, so that reaching the end differs from a hit on the last character or its line end.
@@ -20,6 +22,11 @@ PADDING = b"\n\n"
 def unescaped(trigger: str) -> tuple[str, str]:
     # RE2's dot would accept overlong forms and surrogates.
     return trigger, "[\0-\ud7ff\ue000-\U0010ffff]"
+
+
+def with_unusual_characters(trigger: str) -> tuple[str, str]:
+    """For data in which a `--key` field may stand."""
+    return unescaped(f"{trigger}|[{UNUSUAL_IN_KEY}]")
 
 
 def _options() -> Any:

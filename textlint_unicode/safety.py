@@ -7,10 +7,16 @@ _CLOSING_QUOTES = {
     "‘": "’",
     "“": "”",
     "«": "»",
+    "»": "«",
     "„": "“”",
     "「": "」",
+    "『": "』",
 }
 _MARKUP = frozenset("@#*_~`[]<>|\\{}$&:/!=+-%^()")
+#: People keep these apart with an invisible character, since together they open or close something.
+_DELIMITERS = frozenset(
+    {"*/", "/*", "//", "--", "->", "?>", "</", "<!", "]]", "${", "#{", "{{", "}}", "{%", "%}"}
+)
 
 
 def caution(text: str, fault: Fault, replacement: str, context: Context) -> str | None:
@@ -18,11 +24,15 @@ def caution(text: str, fault: Fault, replacement: str, context: Context) -> str 
     start, end = fault.start, fault.end
     before, after = text[start - 1 : start], text[end : end + 1]
     if end - start == 1 or len(replacement) <= 1:
-        in_quotes = after and after in _CLOSING_QUOTES.get(before, "")
+        padded = before.isspace() and after.isspace()
+        opening, closing = (
+            (text[start - 2 : start - 1], text[end + 1 : end + 2]) if padded else (before, after)
+        )
+        in_quotes = closing and closing in _CLOSING_QUOTES.get(opening, "")
         if in_quotes or (context.dataset_value and len(text) == 1):
             return "it stands alone in quotes, so it is being named"
     if not replacement:
-        if "\u200b" in text[start:end] and (before in _MARKUP or after in _MARKUP):
+        if before in _MARKUP or (after in _MARKUP and (before or text[start] != "\ufeff")):
             return "beside markup, it may be there to stop a mention or to close emphasis"
         if before == "." and after.isalpha():
             return "it may be there to stop a name from becoming a link"
@@ -32,7 +42,9 @@ def caution(text: str, fault: Fault, replacement: str, context: Context) -> str 
 def is_harmful(text: str, fault: Fault, context: Context) -> bool:
     """Whether the fix would change what its neighbours mean."""
     before, after = text[fault.start - 1 : fault.start], text[fault.end : fault.end + 1]
-    if before == "\\" and context.program_source:
+    if context.program_source and (
+        before == "\\" or (not fault.replacement and before + after in _DELIMITERS)
+    ):
         return True
     # Bringing two invalid bytes or surrogate halves together could spell a new character.
     return not fault.replacement and "\ud800" <= before <= "\udfff" and "\ud800" <= after <= "\udfff"

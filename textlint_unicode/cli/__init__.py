@@ -71,6 +71,8 @@ def _interrupt(number: int, frame: object) -> NoReturn:
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if sys.stdout is None or sys.stderr is None:  # Closed by the caller.
+        sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Output does not depend on the locale. Python writes to a Windows console in Unicode anyway.

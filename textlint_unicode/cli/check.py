@@ -3,11 +3,10 @@ import sys
 from collections.abc import Iterator
 from itertools import chain
 
-from ..formats.base import Entry, Source
-from ..model import Error
+from ..model import Entry, Error, Source
 from ..run.check import Check
 from ..run.discovery import discover, display_path
-from .finish import finish
+from .finish import finish, progress
 from .options import add_shared, settings_from
 
 USAGE = "[OPTIONS] [PATH ...]"
@@ -24,6 +23,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--commit-message", action="store_true", help="skip git's comments and scissors section"
     )
+    group.add_argument(
+        "--across-files", action="store_true", default=None, help="compare spellings over the whole run"
+    )
+    group = parser.add_argument_group("datasets")
+    group.add_argument("--field", action="append", metavar="NAME", help="check only these fields")
+    group.add_argument(
+        "--key", action="append", metavar="NAME", help="a label or id field whose values must not look alike"
+    )
+    group.add_argument(
+        "--max-rate", metavar="SHARE", help="the share of records that may have findings: 0.01 or 1%%"
+    )
+    group.add_argument(
+        "--output", metavar="DIR", help="write fixed copies there and leave the files as they are"
+    )
     add_shared(parser)
 
 
@@ -32,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
     paths = options.paths or ["-" if options.stdin_filename else "."]
     if "-" in paths and len(paths) > 1 and settings.fix:
         raise Error("`check - --fix` writes to stdout, so it takes no other paths")
-    with Check(settings) as check:
+    with Check(settings, progress) as check:
         stdin = read_stdin(check, options.stdin_filename) if "-" in paths else None
         sources: Iterator[Entry] = discover([path for path in paths if path != "-"], settings, check.ledger)
         if stdin and settings.exclude and settings.matches(settings.exclude, stdin.path):
@@ -40,7 +53,11 @@ def run(options: argparse.Namespace) -> int:
         elif stdin:
             sources = chain([stdin], sources)
         check.run(sources)
-        return finish(check, stdin)
+        if settings.field or settings.key:
+            from ..run.field_check import require_fields
+
+            require_fields(check)
+        return finish(check, stdin, paths)
 
 
 def read_stdin(check: Check, name: str | None) -> Source:

@@ -2,24 +2,37 @@
 
 import sys
 from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from importlib import import_module
 from itertools import chain
 
-from ..formats.base import Source
+from ..model import Source
 from ..report.summary import Summary
 from ..run.check import Check
+from ..run.scan import no_progress
 from . import discard_output
 
+_WORTH_A_BAR = 1 << 24
 
-def finish(check: Check, stdin: Source | None = None) -> int:
+
+def progress(label: str, total: int) -> AbstractContextManager[Callable[[float], None]]:
+    if total < _WORTH_A_BAR or not sys.stderr.isatty():
+        return no_progress(label, total)
+    from ..report.progress import bar
+
+    return bar(label, total)
+
+
+def finish(check: Check, stdin: Source | None = None, arguments: Sequence[str] = ()) -> int:
     settings = check.settings
-    summary = Summary(settings, check.ledger)
+    summary = Summary(check)
     # With a filter, stdout carries the text.
-    stream = sys.stderr if stdin and settings.fix and not settings.diff else sys.stdout
-    if settings.fix or settings.diff:
+    stream = sys.stderr if stdin and settings.fix and not (settings.diff or settings.output) else sys.stdout
+    if settings.fix or settings.diff or settings.output:
         from .fixing import apply_fixes
 
-        apply_fixes(check, stdin)
+        apply_fixes(check, stdin, arguments)
     findings = summary.counting(check.findings())
     try:
         if settings.diff or (settings.statistics and settings.format == "text"):

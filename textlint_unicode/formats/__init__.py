@@ -1,17 +1,43 @@
-"""File formats. Each one owns both the way from bytes to text and the way back."""
+"""File formats. Each one owns both the way from bytes to text and the way back, and loads on need."""
 
-from ..model import Context
-from .base import Document, Source
-from .text import TextDocument
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ..model import Context, Source
+
+if TYPE_CHECKING:
+    from .base import Document
+
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zstd")
+#: The module of each suffix. Any other file is text.
+_DATASETS = {
+    **dict.fromkeys((".json", ".jsonc", ".geojson", ".arb"), "json_document"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".jsonlines"), "json_lines"),
+    **dict.fromkeys((".csv", ".tsv"), "delimited"),
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys((".arrow", ".arrows", ".feather"), "arrow"),
+    ".ipynb": "notebook",
+}
+_SPECIAL = (*COMPRESSIONS, *_DATASETS)
+
+
+def suffix_of(path: str) -> str:
+    """The suffix that tells the format, in lower case and behind any compression's."""
+    name = path.rpartition("/")[2].lower()
+    if name.endswith(COMPRESSIONS):
+        name = name.rpartition(".")[0]
+    return name[name.rfind(".") :] if "." in name else ""
 
 
 def is_plain_text(path: str) -> bool:
-    return True
+    return not path.lower().endswith(_SPECIAL)
 
 
-def open_document(source: Source, context: Context, commit_message: bool = False) -> Document:
-    if commit_message:
-        from .commit_message import CommitMessage
+def is_dataset(path: str) -> bool:
+    return suffix_of(path) in _DATASETS
 
-        return CommitMessage(source, context)
-    return TextDocument(source, context)
+
+def open_document(source: Source, context: Context, commit_message: bool = False) -> "Document":
+    name = "commit_message" if commit_message else _DATASETS.get(suffix_of(source.path), "text")
+    document: Document = import_module(f"{__name__}.{name}").open_document(source, context)
+    return document

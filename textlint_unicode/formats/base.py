@@ -1,23 +1,19 @@
 """What the engine needs from a format: file, then pieces, then blocks, then segments."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import IO, Any, NamedTuple, Protocol
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import IO, Any, NamedTuple, Protocol, TypeVar
 
-from ..model import Context, Edit, Fault, Finding, Location
+from ..model import Context, Edit, Fault, Finding, Source
 from ..prefilter import Scanner, Spelling
+from ..unicode.collisions import Siblings
+from . import storage
 from .source_code import CodeMap
 
-
-class Source(NamedTuple):
-    #: The name to report, which also decides the format.
-    path: str
-    #: Where the bytes are: the file, a copy of standard input or the draft of a fix.
-    location: str
-
-
-#: A bare path is one that a folder's walk found. There are many, and strings are the cheapest to pass on.
-Entry = Source | str
+Value = TypeVar("Value")
+#: What is known of the file that was read last. A worker often gets many pieces of one file.
+_memory: dict[Hashable, dict[Hashable, Any]] = {}
 
 
 class Piece(NamedTuple):
@@ -28,12 +24,17 @@ class Piece(NamedTuple):
     end: int | None = None
     #: What the format must know to begin at `start`.
     state: Any = None
+    #: Its part of the stored file, for the progress bar.
+    share: float = 1.0
+    #: The bytes themselves, where a worker could not seek to them.
+    data: bytes | None = None
 
 
 class NotText(Exception):
     """The file cannot be read as UTF-8 text. It has a finding if it is text in another encoding."""
 
-    def __init__(self, finding: Finding | None = None) -> None:
+    def __init__(self, kind: str, finding: Finding | None = None) -> None:
+        self.kind = kind
         self.finding = finding
 
 
@@ -47,14 +48,23 @@ class Segment:
     record: int | None = None
     field: str | None = None
     fixable = True
-    #: Faults that only the format can see, from left to right, and the other locations of each rule's.
+    #: It is a JSON key or a header, and `field` is the field that it names.
+    is_key = False
+    #: Faults that only the format can see, from left to right.
     faults: Sequence[tuple[str, Fault]] = ()
-    related: Mapping[str, tuple[Location, ...]] = {}
     _code_map: CodeMap | None = None
 
     def __init__(self, text: str, context: Context) -> None:
         self.text = text
         self.context = context
+
+    def siblings(self) -> Siblings | None:
+        """The keys that this one must differ from."""
+        return None
+
+    def allows(self, start: int, end: int, replacement: str) -> bool:
+        """Whether the format can store this change."""
+        return self.fixable
 
     def place(self, start: int, end: int, replacement: str | None) -> Place:
         """Locate a span, and make the edit that replaces it. Calls come from left to right."""
@@ -81,10 +91,17 @@ class StringSegment(Segment):
 
 
 class Directive(NamedTuple):
-    """An inline ignore. No line means the whole file, and no rules means all."""
+    """An inline ignore. No line means the whole file."""
 
     line: int | None
     rules: tuple[str, ...]
+
+
+class Note(NamedTuple):
+    """Something on a line that kept it from being read as data."""
+
+    line: int
+    message: str
 
 
 class Block(ABC):
@@ -93,6 +110,7 @@ class Block(ABC):
     lines = 0
     records = 0
     directives: Sequence[Directive] = ()
+    notes: Sequence[Note] = ()
 
     @abstractmethod
     def segments(self) -> Iterator[Segment]: ...
@@ -109,9 +127,23 @@ class Document(ABC):
         self.source = source
         self.context = context
 
+    def remembered(self, topic: Hashable, find_out: Callable[[], Value]) -> Value:
+        """Work out a fact about the whole file once, rather than for each piece."""
+        if self._identity not in _memory:
+            _memory.clear()
+        facts = _memory.setdefault(self._identity, {})
+        if topic not in facts:
+            facts[topic] = find_out()
+        fact: Value = facts[topic]
+        return fact
+
+    @cached_property
+    def _identity(self) -> Hashable:
+        return self.source, storage.status(self.source)
+
     @abstractmethod
-    def pieces(self, size: int) -> Iterator[Piece]:
-        """Split into pieces of about `size` bytes."""
+    def pieces(self, size: int, alone: bool) -> Iterator[Piece]:
+        """Split into pieces of about `size` bytes. If it is `alone`, no other file keeps workers busy."""
 
     @abstractmethod
     def blocks(self, piece: Piece, scanners: Scanners | None) -> Iterator[Block]:
@@ -120,3 +152,13 @@ class Document(ABC):
     @abstractmethod
     def rewrite(self, edits: Iterable[Edit], output: IO[bytes]) -> int:
         """Write the file with the edits, less those that overlap an earlier one. Return how many."""
+
+
+def spliced(text: str, edits: Iterable[Edit]) -> str:
+    """Apply the edits of a plain segment. One that overlaps an earlier one waits for the next round."""
+    parts, position = [], 0
+    for start, end, replacement in edits:
+        if start >= position:
+            parts += [text[position:start], replacement]
+            position = end
+    return "".join(parts) + text[position:]

@@ -3,9 +3,11 @@
 import io
 import re
 import subprocess
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import IO
 
+from ..model import Context, Source
 from .text import TextDocument
 
 
@@ -19,8 +21,8 @@ def _configured_prefix() -> bytes:
 class CommitMessage(TextDocument):
     language = None
 
-    def open(self) -> IO[bytes]:
-        with self.open_as_stored() as stream:
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        with super().open() as stream:
             data = stream.read()
         prefix = _configured_prefix()
         if prefix == b"auto":  # Git then picks a character that starts no line, and writes its comments last.
@@ -31,5 +33,6 @@ class CommitMessage(TextDocument):
         # Blanks of the same length keep every position.
         return io.BytesIO(re.sub(comment + b".*", lambda line: b" " * len(line[0]), data))
 
-    def open_as_stored(self) -> IO[bytes]:
-        return super().open()
+
+def open_document(source: Source, context: Context) -> CommitMessage:
+    return CommitMessage(source, context)

@@ -15,7 +15,12 @@ _WIDE_MARKS = {
 }
 _SAMPLE = 8192
 _CONTROLS = bytes([*range(8), *range(14, 26), *range(28, 32)])
-_DECLARATION = rb"""(?i)(?:coding[:=]\s*|encoding=|charset[= ])["']?(?!utf-?8)([a-z][\w.-]+)"""
+_DECLARATION = (
+    r"""(?i)((?:\A(?:.*\n)?[ \t]*#.*?coding[:=][ \t]*|<\?xml[^>]*encoding=|<meta[^>]*charset="""
+    r"""|Content-Type:.*charset=)["']?)([\w.-]+)"""
+)
+#: With fewer bytes above ASCII than this, a detector names a code page at random.
+_THIN_EVIDENCE = 32
 _EVIDENCE = 1 << 18
 
 
@@ -38,7 +43,7 @@ def wide_encoding(head: bytes) -> str | None:
 def is_binary(head: bytes) -> bool:
     """A stray NUL does not make a file binary: it is one of the faults that we look for."""
     sample = head[:_SAMPLE]
-    if sample.startswith((b"%PDF-", b"!<arch>\n")):
+    if sample.startswith((b"%PDF-", b"!<arch>\n")) or sample.startswith(b"ustar", 257):
         return True
     controls = len(sample) - len(sample.translate(None, _CONTROLS))
     if not controls:
@@ -51,11 +56,12 @@ def is_binary(head: bytes) -> bool:
 
 def declared_encoding(head: bytes) -> str | None:
     """The legacy encoding that a file says it is in, as Python, XML, HTML and gettext files can."""
-    found = re.search(_DECLARATION, head[:1024].replace(b"\0", b""))
+    found = re.search(_DECLARATION, head[:1024].replace(b"\0", b"").decode("latin-1"))
     try:
-        return codecs.lookup(found[1].decode()).name if found else None
-    except LookupError:
+        name = codecs.lookup(found[2]).name if found and "a".encode(found[2]) else None
+    except (LookupError, UnicodeError):
         return None
+    return None if name in ("ascii", "utf-8", "utf-8-sig") else name
 
 
 def legacy_sample(blocks: Iterable[bytes]) -> bytes | None:
@@ -70,6 +76,8 @@ def legacy_sample(blocks: Iterable[bytes]) -> bytes | None:
     # Double-byte encodings form short valid sequences by chance, so only whole or long runs count.
     valid = "[^\0-\x7f\udc80-\udcff]"
     runs = re.findall(f"(?<![^\0-\x7f]){valid}++(?![^\0-\x7f])|{valid}{{4,}}", text)
+    # So does a letter before a closing quote in Windows-1252, which spells one letter of a remote script.
+    runs = [run for run in runs if len(run) > 1 or not "\u0500" <= run < "\u0800"]
     non_ascii = len(sample[:_EVIDENCE].translate(None, bytes(range(128))))
     if len("".join(runs).encode()) >= 0.15 * non_ascii:
         return None
@@ -79,6 +87,9 @@ def legacy_sample(blocks: Iterable[bytes]) -> bytes | None:
 
 
 def guess(sample: bytes) -> str | None:
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    if sum(map(len, runs)) < _THIN_EVIDENCE and max(map(len, runs)) < 3:
+        return None if "\ufffd" in sample.decode("cp1252", "replace") else "cp1252"
     from charset_normalizer import from_bytes
 
     best = from_bytes(sample, cp_exclusion=["utf_16", "utf_16_le", "utf_16_be", "utf_32"]).best()
@@ -91,7 +102,11 @@ def guess(sample: bytes) -> str | None:
 def transcode(stream: IO[bytes], encoding: str, keep_bom: bool, output: IO[bytes]) -> None:
     try:
         for number, text in enumerate(_decoded(stream, encoding)):
-            output.write((text if number or keep_bom else text.removeprefix("\ufeff")).encode())
+            if number == 0:
+                declares = declared_encoding(text[:1024].encode("ascii", "replace"))
+                text = re.sub(_DECLARATION, r"\1UTF-8", text, count=1) if declares else text
+                text = text if keep_bom else text.removeprefix("\ufeff")
+            output.write(text.encode())
     except UnicodeError as error:
         raise Error(f"it is not valid {encoding}; name its encoding with --from-encoding") from error
 
@@ -100,9 +115,14 @@ def _decoded(stream: IO[bytes], encoding: str) -> Iterator[str]:
     if len(b"\xe0\xe1\xe2\xe3".decode(encoding, "replace")) != 4:
         yield from codecs.iterdecode(iter(lambda: stream.read(1 << 20), b""), encoding)
         return
-    for line in stream:
-        # In a single-byte encoding, a line that is valid UTF-8 was added by another editor.
-        try:
-            yield line.decode()
-        except UnicodeDecodeError:
-            yield line.decode(encoding)
+    western = ord(b"\xe9".decode(encoding, "replace")) < 0x250
+
+    def decoded(run: re.Match[str]) -> str:
+        """Another editor may have added UTF-8, but a short run can be valid by chance."""
+        data = run[0].encode("latin-1")
+        text = data.decode("utf-8", "replace")
+        likely = len(text) > 2 or (western and not re.search("[\u0180-\u1fff]", text))
+        return text if likely and "\ufffd" not in text else data.decode(encoding)
+
+    while block := stream.read(1 << 20) + stream.readline():
+        yield re.sub("[\x80-\xff]+", decoded, block.decode("latin-1"))

@@ -6,15 +6,21 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from . import suffix_of
+
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 MARKDOWN = frozenset({".md", ".markdown", ".mdx", ".mdc", ".qmd", ".rmd"})
-PLAIN = frozenset({".txt", ".text", ".rst", ".adoc", ".org", ".tex", ".srt", ".vtt", ".log", ".wiki"})
+PLAIN = frozenset(
+    {".txt", ".text", ".rst", ".adoc", ".asciidoc", ".org", ".tex", ".srt", ".vtt", ".log", ".wiki", ".eml"}
+)
+#: A file of a type that we do not know may be code, so all of it is taken to be.
+UNKNOWN = "unknown"
 #: Languages in which the text between tags is prose.
 _MARKUP = frozenset({"html", "xml"})
 #: Formats with values that programs read, which pygments does not know by these names.
-_OTHER_SOURCE = {".env": "bash", ".conf": "ini", ".jsonc": "json", ".json5": "json", ".svelte": "vue"}
+_OTHER_SOURCE = {".env": "bash", ".conf": "ini", ".json5": "json", ".mts": "typescript", ".cts": "typescript"}
 #: Lexing runs at under 1 MB/s, so in a larger file every spot counts as code.
 LARGEST_LEXED = 1 << 20
 
@@ -36,11 +42,6 @@ def _languages() -> dict[str, str]:
     return languages | _OTHER_SOURCE | {".h": "c", ".pl": "perl", ".m": "objective-c", ".sql": "sql"}
 
 
-def suffix_of(path: str) -> str:
-    name = path.rpartition("/")[2]
-    return name[name.rfind(".") :].lower() if "." in name else ""
-
-
 def language_of(path: str, head: bytes) -> str | None:
     """The programming or configuration language of a file, or None for prose."""
     suffix = suffix_of(path)
@@ -49,12 +50,14 @@ def language_of(path: str, head: bytes) -> str | None:
     ):
         return None
     name = path.rpartition("/")[2].lower()
-    language = _languages().get(name) or _languages().get(suffix) or _languages().get(name.partition(".")[0])
-    if language is None and (
-        script := re.match(rb"(?:\xef\xbb\xbf)?#!\S*?(?:/env +(?:-S +)?)?([a-z]+)[\d.]*\s", head)
-    ):
+    if language := _languages().get(name) or _languages().get(suffix):
+        return language
+    if script := re.match(rb"(?:\xef\xbb\xbf)?#!\S*?(?:/env +(?:-S +)?)?([a-z]+)[\d.]*\s", head):
         return script[1].decode()
-    return language
+    is_document = name.startswith(("readme", "license", "changelog")) or not (
+        suffix or name[1:].endswith("file")
+    )
+    return None if is_document else UNKNOWN
 
 
 def is_markup(language: str | None) -> bool:
@@ -76,7 +79,7 @@ def _code_spans(text: str, language: str, offset: int = 0) -> Iterator[tuple[int
     """Everything but the comments, and the text of markup."""
     from pygments.token import Comment, Text, is_token_subtype
 
-    lexer = _lexer(language) if language and len(text) <= LARGEST_LEXED else None
+    lexer = _lexer(language) if language not in ("", UNKNOWN) and len(text) <= LARGEST_LEXED else None
     position = 0
     for start, kind, value in lexer.get_tokens_unprocessed(text + "\n") if lexer else ():
         directive = kind in (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
@@ -85,6 +88,10 @@ def _code_spans(text: str, language: str, offset: int = 0) -> Iterator[tuple[int
             if position < start:
                 yield offset + position, offset + start
             position = max(position, start + len(value))
+        elif start >= position and value:
+            # Handing over the code so far lets the caller stop the lexer.
+            yield offset + position, offset + start + len(value)
+            position = start + len(value)
     if position < len(text):
         yield offset + position, offset + len(text)
 
@@ -103,12 +110,12 @@ def fenced_blocks(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 class CodeMap:
-    """The spans of a text that are code. A block is lexed only when a fault falls in it."""
+    """The spans of a text that are code. A block is lexed only as far as a fault in it."""
 
     def __init__(self, text: str, blocks: list[tuple[int, int, str]]) -> None:
-        self._text = text
+        self.text = text
         self._blocks = blocks
-        self._spans: dict[int, list[tuple[int, int]]] = {}
+        self._spans: dict[int, tuple[list[tuple[int, int]], Iterator[tuple[int, int]]]] = {}
 
     @classmethod
     def of_prose(cls, text: str) -> "CodeMap":
@@ -119,13 +126,15 @@ class CodeMap:
         return cls(text, [(0, len(text), language)])
 
     def caution(self, start: int, end: int) -> str | None:
-        index = bisect_right(self._blocks, (start, len(self._text) + 1)) - 1
+        index = bisect_right(self._blocks, (start, len(self.text) + 1)) - 1
         if index < 0 or start >= self._blocks[index][1]:
             return None
         if index not in self._spans:
             first, last, language = self._blocks[index]
-            self._spans[index] = list(_code_spans(self._text[first:last], language, first))
-        spans = self._spans[index]
+            self._spans[index] = [], _code_spans(self.text[first:last], language, first)
+        spans, more = self._spans[index]
+        while (not spans or spans[-1][1] < end) and (span := next(more, None)):
+            spans.append(span)
         nearest = bisect_right(spans, (end, 0)) - 1
         return IN_CODE if nearest >= 0 and spans[nearest][1] > start else None
 

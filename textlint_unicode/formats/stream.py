@@ -1,29 +1,29 @@
 """What all formats that are UTF-8 byte streams share: blocks, positions, encodings and splices."""
 
 import codecs
-import os
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from itertools import pairwise
 from typing import IO, Any
 
-from ..model import Context, Edit, Error, Fault, Finding
+from ..model import Context, Edit, Error, Fault, Finding, Source
 from ..prefilter import PADDING, Scanner, Spelling, unescaped
-from . import encoding
-from .base import Block, Document, NotText, Piece, Place, Scanners, Segment, Source
-from .source_code import suffix_of
+from . import encoding, storage, suffix_of
+from .base import Block, Document, NotText, Piece, Place, Scanners, Segment
 
 BLOCK_SIZE = 1 << 18
 HEAD_SIZE = 1 << 16
 #: A line or record is held in memory whole.
 LONGEST_RECORD = 1 << 28
+_USUAL_COMPRESSION = 4
 #: Their readers take a file without a BOM for a legacy encoding.
 _NEED_BOM = (".ps1", ".psm1", ".psd1", ".csv", ".tsv")
 
-_legacy_samples: dict[tuple[str, int, int], bytes | None] = {}
-
 
 class StreamDocument(Document):
-    spelling: Spelling = staticmethod(unescaped)
+    #: Only reading from the start shows where a record begins.
+    sequential = False
 
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__(source, context)
@@ -32,8 +32,11 @@ class StreamDocument(Document):
         self.start = len(codecs.BOM_UTF8) if self.head.startswith(codecs.BOM_UTF8) else 0
         self.newline = b"\r" if b"\r" in self.head[:-1] and b"\n" not in self.head else b"\n"
 
-    def open(self) -> IO[bytes]:
-        return open(self.source.location, "rb")
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        return storage.reading(self.source)
+
+    def spelling(self, data: bytes) -> Spelling:
+        return unescaped
 
     def initial_state(self) -> Any:
         return None
@@ -49,30 +52,49 @@ class StreamDocument(Document):
         """What a leading BOM breaks in this file."""
         return None
 
-    def pieces(self, size: int) -> Iterator[Piece]:
+    def pieces(self, size: int, alone: bool) -> Iterator[Piece]:
         self._require_utf8_head()
+        total = storage.status(self.source).size
+        compressed = storage.is_compressed(self.source)
+        if compressed and not alone:
+            yield Piece(self.source)
+        elif compressed or self.sequential:
+            for data, offset, state in self.chunks(Piece(self.source), size):
+                start = 0 if offset == self.start else offset
+                share = len(data) / total / (_USUAL_COMPRESSION if compressed else 1)
+                yield Piece(
+                    self.source, start, offset + len(data), state, share, data if compressed else None
+                )
+        else:
+            for start, end in pairwise([*self._line_starts(size, total), total]):
+                yield Piece(self.source, start, end, share=(end - start) / total)
+
+    def _line_starts(self, distance: int, total: int) -> Iterator[int]:
         start = 0
         with self.open() as stream:
-            while True:
-                end = stream.seek(start + size)
+            while start < total:
+                yield start
+                start += distance
+                stream.seek(start)
                 while (data := stream.read(1 << 14)) and self.newline not in data:
-                    end += len(data)
-                if not data:
-                    yield Piece(self.source, start)
-                    return
-                end += data.index(self.newline) + 1
-                yield Piece(self.source, start, end)
-                start = end
+                    start += len(data)
+                start += data.find(self.newline) + 1
 
     def blocks(self, piece: Piece, scanners: Scanners | None) -> Iterator[Block]:
         self._require_utf8_head()
-        scanner = scanners.scanner(self.spelling) if scanners else None
         if piece.start == 0 and self.start and (broken := self.bom_breaks()):
             yield _BomBlock(self.context, broken)
-        for data, offset, state in self.chunks(piece, BLOCK_SIZE):
-            yield self.block(data, offset, state, scanner)
+        # The planner has found where such a piece ends, and cutting it again would repeat that work.
+        size = piece.end - piece.start + 1 if self.sequential and piece.end else BLOCK_SIZE
+        given = [(piece.data, max(piece.start, self.start), piece.state)] if piece.data else None
+        for data, offset, state in given or self.chunks(piece, size):
+            block = self.block(
+                data, offset, state, scanners.scanner(self.spelling(data)) if scanners else None
+            )
+            block.survey()
+            yield block
 
-    def chunks(self, piece: Piece, size: int) -> Iterator[tuple[bytes, int, Any]]:
+    def chunks(self, piece: Piece, size: int = 1 << 20) -> Iterator[tuple[bytes, int, Any]]:
         """Whole records, each run with its offset and the state at its start."""
         offset = max(piece.start, self.start)
         state = self.initial_state() if piece.state is None else piece.state
@@ -110,23 +132,23 @@ class StreamDocument(Document):
     def _require_utf8_head(self) -> None:
         if wide := encoding.wide_encoding(self.head):
             named = self.context.from_encoding or ""
-            raise NotText(self._other_encoding(wide, named in (wide, wide[:6]), 1, 1))
+            raise self._not_utf8(wide, named in (wide, wide[:6]), 1, 1)
         if self.is_binary():
-            raise NotText
+            raise NotText("binary")
 
     def _require_mostly_utf8(self) -> None:
-        status = os.stat(self.source.location)
-        key = (self.source.location, status.st_size, status.st_mtime_ns)
-        if key not in _legacy_samples:
-            _legacy_samples[key] = None if self.start else encoding.legacy_sample(self._whole_lines())
-        sample = _legacy_samples[key]
+        sample = (
+            None
+            if self.start
+            else self.remembered("legacy", lambda: encoding.legacy_sample(self._whole_lines()))
+        )
         if sample is None:
             return
         named = self.context.from_encoding
         if named and named.startswith(("utf-16", "utf-32")):
             named = None  # That name is meant for other files of the run.
         name = named or encoding.declared_encoding(self.head) or encoding.guess(sample)
-        raise NotText(self._other_encoding(name, bool(named), *self._first_invalid_byte()))
+        raise self._not_utf8(name, bool(named), *self._first_invalid_byte())
 
     def _whole_lines(self) -> Iterator[bytes]:
         with self.open() as stream:
@@ -144,6 +166,14 @@ class StreamDocument(Document):
             line += data.count(self.newline)
         return 1, 1
 
+    def ignores_encoding(self) -> bool:
+        return False
+
+    def _not_utf8(self, name: str | None, named: bool, line: int, column: int) -> NotText:
+        return NotText(
+            "non-UTF-8", None if self.ignores_encoding() else self._other_encoding(name, named, line, column)
+        )
+
     def _other_encoding(self, name: str | None, named: bool, line: int, column: int) -> Finding:
         message = "the file is not UTF-8, and its encoding is unclear; name it with --from-encoding"
         if name:
@@ -155,7 +185,7 @@ class StreamDocument(Document):
             return finding
         finding = finding._replace(replacement="", safe=named, edit=(name,))
         if encoding.declared_encoding(self.head):
-            return finding.with_unsafe_fix("the file declares its encoding, and that must change too")
+            return finding.with_unsafe_fix("the file declares its encoding, and the fix changes that too")
         return (
             finding
             if named
@@ -164,7 +194,7 @@ class StreamDocument(Document):
 
     def rewrite(self, edits: Iterable[Edit], output: IO[bytes]) -> int:
         position = applied = 0
-        with self.open_as_stored() as stream:
+        with storage.reading(self.source) as stream, storage.writing(self.source, output) as output:
             for edit in edits:
                 if len(edit) == 1:
                     encoding.transcode(stream, edit[0], suffix_of(self.source.path) in _NEED_BOM, output)
@@ -177,9 +207,6 @@ class StreamDocument(Document):
                     position, applied = end, applied + 1
             _copy(stream, output, 1 << 62)
         return applied
-
-    def open_as_stored(self) -> IO[bytes]:
-        return self.open()
 
 
 def _copy(stream: IO[bytes], output: IO[bytes], length: int) -> None:
@@ -201,6 +228,10 @@ class StreamBlock(Block):
         self._scanner = scanner
         self._first_column = column
         self._cursor = (0, 1, column)
+
+    @abstractmethod
+    def survey(self) -> None:
+        """Take note of what the block holds besides its segments."""
 
     def next_hit(self, position: int) -> int | None:
         """A byte of the first hit after `position`, or of the next record if nothing is filtered."""

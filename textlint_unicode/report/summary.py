@@ -4,25 +4,60 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
+from ..formats.fields import without_indexes
 from ..model import Finding
-from ..run.ledger import Ledger
-from ..run.settings import Settings
+from ..run.check import Check
 from ..unicode.display import counted, visible
 from .terminal import Style
 
+#: Keys of JSON objects can be data, so there is no end to their number.
+_MOST_FIELDS = 1000
+_ROWS_SHOWN = 20
+
 
 class Summary:
-    def __init__(self, settings: Settings, ledger: Ledger) -> None:
-        self.settings = settings
-        self.ledger = ledger
+    def __init__(self, check: Check) -> None:
+        self.settings = check.settings
+        self.ledger = check.ledger
+        self._check = check
         #: By path, rule, and whether the fix is safe (None without a fix).
         self.counts: Counter[tuple[str, str, bool | None]] = Counter()
+        self.by_field: Counter[str] = Counter()
+        #: By path, the records with a finding that is no warning.
+        self.faulty_records: Counter[str] = Counter()
+        self._outside_records: set[tuple[str, str]] = set()
 
     def counting(self, findings: Iterable[Finding]) -> Iterator[Finding]:
-        counts = self.counts
+        counts, last_record = self.counts, None
         for finding in findings:
-            counts[finding.path, finding.rule, None if finding.replacement is None else finding.safe] += 1
+            rule, path, _, _, record, field = finding[:6]
+            counts[path, rule, None if finding.replacement is None else finding.safe] += 1
+            if record is None:
+                self._outside_records.add((path, rule))
+            elif (path, record) != last_record and not self.is_warning(path, rule):
+                last_record = path, record
+                self.faulty_records[path] += 1
+            if field:
+                field = without_indexes(field)
+                self.by_field[
+                    field if field in self.by_field or len(self.by_field) < _MOST_FIELDS else "(others)"
+                ] += 1
             yield finding
+
+    @property
+    def records(self) -> int:
+        return sum(result.records for result in self._check.results.values())
+
+    def tally(self, part: int) -> Counter[str]:
+        """The findings by path (0) or by rule (1)."""
+        totals: Counter[str] = Counter()
+        for key, count in self.counts.items():
+            totals[str(key[part])] += count
+        return totals
+
+    def _within_rate(self) -> bool:
+        limit = self.settings.max_rate
+        return limit is not None and self.faulty_records.total() / max(self.records, 1) <= limit
 
     def is_warning(self, path: str, rule: str) -> bool:
         return rule in self.settings.for_path(path).warn
@@ -30,20 +65,35 @@ class Summary:
     def exit_status(self) -> int:
         if self.ledger.errors:
             return 2
-        failing = any(not self.is_warning(path, rule) for path, rule, _ in self.counts)
+        judged = self._outside_records if self._within_rate() else {key[:2] for key in self.counts}
+        failing = any(not self.is_warning(path, rule) for path, rule in judged)
         return int(bool(failing or self.ledger.changed) and not self.settings.exit_zero)
 
     def write_statistics(self, stream: TextIO) -> None:
-        by_rule: Counter[str] = Counter()
-        for (_, rule, _), count in self.counts.items():
-            by_rule[rule] += count
-        for rule, count in by_rule.most_common():
+        for rule, count in self.tally(1).most_common():
             files = len({path for path, name, _ in self.counts if name == rule})
             safe = sum(n for (_, name, is_safe), n in self.counts.items() if name == rule and is_safe)
             stream.write(f"{count:>8}  {rule:<24} in {counted(files, 'file')}, {safe:,} with a safe fix\n")
+        for title, totals in (("field", self.by_field), ("file", self.tally(0))):
+            if totals:
+                stream.write(f"\nBy {title}:\n")
+            for name, count in totals.most_common(_ROWS_SHOWN):
+                result = self._check.results.get(name) if title == "file" else None
+                share = (
+                    f"  ({_share(self.faulty_records[name], result.records)})"
+                    if result and result.records
+                    else ""
+                )
+                stream.write(f"{count:>8}  {visible(name)}{share}\n")
+            if len(totals) > _ROWS_SHOWN:
+                stream.write(f"{'':>8}  and {len(totals) - _ROWS_SHOWN:,} more\n")
 
     def write(self, stream: TextIO) -> None:
         style, ledger = Style(stream), self.ledger
+        for path, result in sorted(self._check.results.items()):
+            more = result.note_count - len(result.notes)
+            notes = result.notes + [f"{path}: {more:,} more like these"] * bool(more)
+            stream.writelines(f"{style('warning', 'yellow')}: {visible(note)}\n" for note in notes)
         for error in dict.fromkeys(ledger.errors):
             stream.write(f"{style('error', 'red')}: {visible(error)}\n")
         if ledger.changed:
@@ -51,6 +101,14 @@ class Summary:
             fixes = f"{ledger.fixes:,} {'fix' if ledger.fixes == 1 else 'fixes'}"
             stream.write(style(f"{verb} {fixes} in {counted(len(set(ledger.changed)), 'file')}.\n", "green"))
         stream.write(f"{self._headline(style)} {self._coverage()}\n")
+        if self.faulty_records:
+            limit = self.settings.max_rate
+            verdict = (
+                ""
+                if limit is None
+                else f", {'within' if self._within_rate() else 'over'} the limit of {limit * 100:g}%"
+            )
+            stream.write(f"Findings in {_share(self.faulty_records.total(), self.records)}{verdict}.\n")
         safe, unsafe = (sum(n for key, n in self.counts.items() if key[2] is kind) for kind in (True, False))
         offers = [f"{safe:,} with --fix"] * bool(safe)
         offers += [f"{unsafe:,}{' more' * bool(safe)} with --fix --unsafe-fixes"] * bool(unsafe)
@@ -68,4 +126,9 @@ class Summary:
 
     def _coverage(self) -> str:
         skipped = ", ".join(f"{count:,} {kind}" for kind, count in sorted(self.ledger.skipped.items()))
-        return f"Checked {counted(self.ledger.checked, 'file')}{f'; skipped: {skipped}' if skipped else ''}."
+        records = f" and {counted(self.records, 'record')}" if self.records else ""
+        return f"Checked {counted(self.ledger.checked, 'file')}{records}{f'; skipped: {skipped}' if skipped else ''}."
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part:,} of {counted(whole, 'record')}: {100 * part / max(whole, 1):.3g}%"

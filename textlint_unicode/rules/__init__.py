@@ -11,6 +11,7 @@ from . import (
     invisible,
     mojibake,
     normalization,
+    paths,
     structure,
     style,
 )
@@ -33,6 +34,8 @@ RULES: dict[str, Rule] = {
         invisible.INVISIBLE_CHARACTER,
         confusable.CONFUSABLE,
         bidi.BIDI_CONTROL,
+        structure.LINE_SEPARATOR,
+        paths.PATH_MISMATCH,
         normalization.NOT_NORMALIZED_STRICT,
         style.MIXED_SCRIPT,
         style.UNUSUAL_SPACE,

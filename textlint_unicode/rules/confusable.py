@@ -28,6 +28,8 @@ _LETTER = f"{LATIN}{CYRILLIC}{GREEK}{ARMENIAN}{_FOREIGN}"
 # The letter of an escape or a placeholder (\n, \x1b, \fB, %s, %5d) is no part of the word after it.
 _SYNTAX = (
     r"\\(?:[xuU][0-9A-Fa-f]{2,8}|f[BIPR]|[A-Za-z])|%[-+#0-9.$]*(?:\(\w+\))?l{0,2}[A-Za-z]|\x1b\[[0-9;]*m"
+    # Nor do the ranges of a character class make words.
+    r"|\p{L}-\p{L}(?:[ёЁ]*\p{L}-\p{L})+[ёЁ]*(?!\p{L})"
 )
 _WORDS = f"(?:{_SYNTAX})(*SKIP)(*FAIL)|[{_LETTER}][{_LETTER}{ACCENTS}]*"
 
@@ -42,6 +44,7 @@ _CAPITAL_DOUBLES = (
 # Shorter words have twins by chance.
 _DOUBLE = f"[{_SMALL_DOUBLES}{_CAPITAL_DOUBLES}]{{3,}}"
 _ASCII_DOUBLE = "[aceopxy]{3,}"
+_NAME_WITH_ENDING = "[a-z]?[A-Z][A-Za-z]+[b-df-hj-np-tv-xze](?:[\u0430\u0435\u0443]|\u0430\u0445)"
 _BESIDE = r"[ ,;.!?\-\u2013\u2014\xa0]{1,4}"
 
 _MIXED = "|".join(
@@ -77,6 +80,7 @@ def _from_latin(script: str) -> dict[str, str]:
         for letter, latin in twins
         if _script(letter) == script and letter.isupper() == latin.isupper()
         if letter not in FAINT_LOOKALIKES or script == "Greek"
+        if script != "Cyrillic" or letter < "\u0460" or letter in "\u04bb\u04cf"
     }
     if script == "Greek":
         found["o"] = "\u03bf"
@@ -94,7 +98,7 @@ def _twin_in(script: str, letter: str) -> str | None:
         return None
     accented = normalize("NFC", twin + accents)
     # An accent with no composed form is a stress mark, as in Russian dictionaries.
-    return accented if len(accented) == 1 or script == "Cyrillic" else None
+    return accented if len(accented) == 1 or (script == "Cyrillic" and accents in "\u0300\u0301") else None
 
 
 def _passes_as(script: str, word: str, letters: list[int]) -> bool:
@@ -104,12 +108,15 @@ def _passes_as(script: str, word: str, letters: list[int]) -> bool:
     if not all(_twin_in(script, word[i]) for i in strangers):
         return False
     inside = all(natives[0] < i < natives[-1] for i in strangers)
+    # Greek letters are symbols too: ΔT, μM, 2πi.
+    if script == "Greek" and (len(natives) < 3 or len(natives) <= len(strangers)):
+        return False
     for i in strangers:
-        # Symbols (TNFα, ρgh) and particles of caseless scripts attach to Latin words.
+        # Symbols (TNFα, σmax) and particles of caseless scripts attach to Latin words.
         faint = word[i] in FAINT_LOOKALIKES or word[i].lower() == word[i].upper()
         if faint and script == "Latin":
             lower_case = sum(word[n].islower() for n in natives)
-            if not (lower_case >= 3 and (inside or (word[i] in FAINT_LOOKALIKES and i < natives[0]))):
+            if lower_case < 3 or not (inside or (word[0] in "\u03b1\u03c1" and lower_case > 3)):
                 return False
     # An acronym may take a Russian ending.
     acronym, ending = word[: natives[-1] + 1], word[natives[-1] + 1 :]
@@ -132,9 +139,10 @@ def _readings(word: str) -> dict[str, str]:
         for script in hosts
         if (script == "Latin" or "" not in scripts) and _passes_as(script, word, letters)
     }
-    # Letters from beyond the Slavic alphabets make a reading unlikely, whatever the majority.
-    if "Latin" in readings and compiled("[\u0460-\u052f]").search(readings.get("Cyrillic", "")):
-        return {"Latin": readings["Latin"]}
+    # Needing a rare Cyrillic letter makes a reading unlikely. After several Latin ones, it is two words.
+    rare = set(compiled("[\u0405\u0455\u04bb\u04cf]").findall(readings.get("Cyrillic", ""))).difference(word)
+    if rare and ("Latin" in readings or compiled("[A-Za-z]{3}").search(word)):
+        del readings["Cyrillic"]
     return readings
 
 
@@ -153,8 +161,13 @@ def _mixed_word(line: str, start: int, end: int) -> Fault | None:
     script = next(iter(readings))
     if len(readings) > 1 and len(word) <= 3:  # Too short to tell by majority.
         script = next((s for s in _neighbours(line, start, end) if s in readings), script)
+    # So may a name in Russian prose.
+    if compiled(_NAME_WITH_ENDING).fullmatch(word) and "Cyrillic" in _neighbours(line, start, end):
+        return None
+    # Inside a word, a capital I stands for the palochka of Caucasian languages.
+    right = compiled("(?<=\\p{Ll})\u0406").sub("\u04c0", readings[script])
     stranger = next(c for c in word if _script(c) != script and not "\u0300" <= c <= "\u036f")
-    return Fault(start, end, f"the {script} word {quoted(word)} holds {name(stranger)}", readings[script])
+    return Fault(start, end, f"the {script} word {quoted(word)} holds {name(stranger)}", right)
 
 
 def _double(line: str, start: int, end: int, context: Context) -> Fault | None:

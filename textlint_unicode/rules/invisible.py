@@ -77,7 +77,14 @@ def _works(line: str, start: int, end: int) -> bool:
     if character in (_ZWJ, _ZWNJ):
         joins_emoji = end - start == 1 and _among(_EMOJI_END, before) and _among(tables.PICTOGRAPHS, after)
         near = line[max(start - 2, 0) : start].rstrip(_ZWJ + _ZWNJ + _DIRECTION_MARKS)[-1:]
-        return _among(_JOINING, near, after) or (character == _ZWJ and joins_emoji)
+        parts_ligature = before == "f" and _among(
+            "fil", after
+        )  # German typesetting, between the parts of a compound.
+        return _among(_JOINING, near, after) or (joins_emoji if character == _ZWJ else parts_ligature)
+    if character == _WORD_JOINER and _among(r"\p{Pd}/", before, after):  # It forbids a line break there.
+        return True
+    if character in "\u2061\u2062":  # Function application and multiplication, in formulas.
+        return end - start == 1 and (after == "(" or before.isdigit())
     if character in (_ZWSP, _WORD_JOINER):
         # Typists there also put one beside spaces, digits and punctuation.
         letters_before = compiled(r"(?r)[\p{L}\p{M}]").search(line, max(start - 12, 0), start)

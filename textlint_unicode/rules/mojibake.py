@@ -8,6 +8,8 @@ from ..unicode.tables import MOJIBAKE_TRIGGER
 
 # Repair keeps these as they are, so they line the two texts up. A space or `?` may be a damaged byte.
 _ANCHORS = "((?:[!->@-~]+ ?)+)"
+# Square and cubic angstroms, which ftfy takes for Lithuanian letters.
+_UNIT = r"(?<!\p{L})\xc5[\xb2\xb3](?!\p{L})"
 
 
 def _check(line: str, context: Context) -> Iterator[Fault]:
@@ -15,7 +17,8 @@ def _check(line: str, context: Context) -> Iterator[Fault]:
         if compiled(MOJIBAKE_TRIGGER).search(part[0]):
             from ftfy import fix_encoding
 
-            yield from _changes(part[0], fix_encoding(part[0]), part.start())
+            changes = _changes(part[0], fix_encoding(part[0]), part.start())
+            yield from (fault for fault in changes if not compiled(_UNIT).match(line, fault.start))
 
 
 def _changes(text: str, repaired: str, position: int) -> Iterator[Fault]:

@@ -3,21 +3,23 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from types import TracebackType
+from typing import TYPE_CHECKING
 
-from ..formats.base import Entry, Source
-from ..model import Finding
+from ..model import Entry, Finding, Source
 from .executors import Executor
 from .ledger import Ledger
 from .names import Names
-from .scan import FileResult, Scan
+from .scan import FileResult, Progress, Scan, no_progress
 from .scratch import Scratch
 from .settings import Settings
 from .tasks import Examiner
-from .twins import Spellings, confirmed, find_spellings
+
+if TYPE_CHECKING:
+    from .twins import Twins
 
 
 class Check:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, progress: Progress = no_progress) -> None:
         self.settings = settings
         self.ledger = Ledger()
         self.scratch = Scratch()
@@ -28,7 +30,11 @@ class Check:
         self.renamed: dict[str, str] = {}
         self._executor = Executor(settings.jobs, self.scratch)
         self._names = Names(settings)
-        self._spellings: Spellings = {}
+        self._progress = progress
+        self._drafted: dict[str, Source] = {}
+        self._twins: Twins | None = None
+        #: Everything that the run was given, where a later step needs all of it.
+        self.entries: list[Entry] = []
 
     def __enter__(self) -> "Check":
         return self
@@ -40,25 +46,37 @@ class Check:
             self.scratch.close()
 
     def run(self, entries: Iterable[Entry]) -> None:
-        self._absorb(self._scan(self.examiner, self._names.note(entries), self.ledger))
+        entries = self._names.note(entries)
+        if self.settings.across_files or self.settings.output:
+            entries = self.entries = list(entries)
+        if self.settings.across_files:
+            self.examiner.settings = self.settings._replace(file_names=self._names.unusual_names())
+        self.results = self._scan(self.examiner, entries, self.ledger)
+        self._compare()
         self.name_findings = self._names.findings()
 
     def recheck(self, sources: list[Source]) -> None:
         """Replace the results of these files."""
         for source in sources:
             self.results.pop(source.path, None)
+            self._drafted[source.path] = source
         ledger = Ledger()
-        self._absorb(self._scan(self.examiner, sources, ledger))
+        self.results |= self._scan(self.examiner, sources, ledger)
         self.ledger.errors += ledger.errors
+        self._compare()
 
     def _scan(
         self, examiner: Examiner, entries: Iterable[Entry], ledger: Ledger | None = None
     ) -> dict[str, FileResult]:
-        return Scan(examiner, self._executor, self.scratch, ledger or Ledger()).run(entries)
+        return Scan(examiner, self._executor, self.scratch, ledger or Ledger()).run(entries, self._progress)
 
-    def _absorb(self, results: dict[str, FileResult]) -> None:
-        self.results |= results
-        self._spellings |= find_spellings(results, self.settings, self._scan)
+    def _compare(self) -> None:
+        if any(result.suspects for result in self.results.values()):
+            from .twins import Twins
+
+            current = [self._drafted.get(e if isinstance(e, str) else e.path, e) for e in self.entries]
+            self._twins = Twins(self.settings.across_files)
+            self._twins.search(self.results, current, self.settings, self._scan)
 
     def findings(self) -> Iterator[Finding]:
         """In path and position order."""
@@ -80,10 +98,10 @@ class Check:
         if result is None:
             return
         ignored, findings = result.ignored, result.findings()
-        for finding in confirmed(findings, self._spellings) if result.suspects else findings:
+        for finding in self._twins.confirmed(findings) if self._twins and result.suspects else findings:
             if ignored:
                 directives = ignored.get(None, []) + ignored.get(finding.line, [])
-                if any(not rules or finding.rule in rules for rules in directives):
+                if any(finding.rule in rules for rules in directives):
                     continue
             if finding.safe and finding.text and self._names.is_in_file_name(finding):
                 finding = finding.with_unsafe_fix("a file has exactly this name")

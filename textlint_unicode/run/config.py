@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -63,6 +64,34 @@ def _count(value: Any) -> int:
     return int(value)
 
 
+def _globs(value: Any) -> tuple[str, ...]:
+    """Commas part globs, or alternatives inside braces."""
+    globs: list[str] = []
+    for glob in _strings(value):
+        if braces := re.search(r"\{([^{}]*,[^{}]*)\}", glob):
+            globs += _globs(
+                [glob[: braces.start()] + part + glob[braces.end() :] for part in braces[1].split(",")]
+            )
+        else:
+            globs += filter(None, glob.split(","))
+    return tuple(globs)
+
+
+def _fields(value: Any) -> tuple[str, ...]:
+    return tuple(name for names in _strings(value) for name in names.split(",") if name)
+
+
+def _rate(value: Any) -> float:
+    text = str(value).strip()
+    try:
+        rate = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        rate = -1
+    if not 0 <= rate <= 1:
+        raise ValueError(f"expected a share such as 0.01 or 1%, not {value}")
+    return rate
+
+
 def _encoding(value: Any) -> str:
     try:
         "".encode(_string(value))
@@ -75,7 +104,7 @@ def _overrides(value: Any) -> tuple[Any, ...]:
     overrides = []
     for table in _typed(list, "[[overrides]] tables")(value):
         table = _typed(dict, "a table")(table)
-        changes = _validated(table, _PER_PATH | dict.fromkeys(_GLOB_KEYS, _strings))
+        changes = _validated(table, _PER_PATH | dict.fromkeys(_GLOB_KEYS, _globs))
         globs = tuple(glob for key in _GLOB_KEYS for glob in changes.pop(key, ()))
         if not globs:
             raise ValueError('each override needs `paths`, such as paths = ["docs/**"]')
@@ -94,7 +123,12 @@ _PER_PATH: dict[str, Callable[[Any], Any]] = {
     "from-encoding": _encoding,
 }
 KEYS = _PER_PATH | {
-    "exclude": _strings,
+    "exclude": _globs,
+    "across-files": _switch,
+    "field": _fields,
+    "key": _fields,
+    "max-rate": _rate,
+    "output": _string,
     "fix": _switch,
     "unsafe-fixes": _switch,
     "diff": _switch,
@@ -155,5 +189,7 @@ def _read(path: str) -> dict[str, Any] | None:
     import tomllib
 
     document = tomllib.loads(data.decode("utf-8-sig"))
-    table = document.get("tool", {}).get("textlint-unicode", document if own_file else None)
+    table = _typed(dict, "`tool` to be a table")(document.get("tool", {})).get(
+        "textlint-unicode", document if own_file else None
+    )
     return None if table is None else dict(_typed(dict, "a table")(table))

@@ -5,7 +5,7 @@ import re
 import stat
 from collections.abc import Iterator, Sequence
 
-from ..formats.base import Entry, Source
+from ..model import Entry, Source
 from .ledger import Ledger
 from .settings import Settings
 
@@ -49,8 +49,12 @@ def _walk(folder: str, settings: Settings, ledger: Ledger) -> Iterator[Entry]:
 
     import rignore
 
+    output = settings.output and os.path.abspath(settings.output)
+
     def is_excluded(entry: Path) -> bool:
-        excluded = settings.matches(settings.exclude, entry.as_posix())
+        if str(entry) == output:
+            return True
+        excluded = bool(settings.exclude) and settings.matches(settings.exclude, entry.as_posix())
         if excluded:
             ledger.skipped["excluded"] += 1
         return excluded
@@ -64,7 +68,7 @@ def _walk(folder: str, settings: Settings, ledger: Ledger) -> Iterator[Entry]:
         read_ignore_files=False,
         require_git=_in_repository(folder),
         overrides=["!.git"],
-        should_exclude_entry=is_excluded if settings.exclude else None,
+        should_exclude_entry=is_excluded if settings.exclude or output else None,
     )
     found = []
     undecodable = False
@@ -81,7 +85,7 @@ def _walk(folder: str, settings: Settings, ledger: Ledger) -> Iterator[Entry]:
         except ValueError:
             undecodable = True
     # With a callback, the library drops such paths without an error.
-    if undecodable or settings.exclude:
+    if undecodable or settings.exclude or output:
         for path in _undecodable_entries(prefix, set(found)):
             if not (settings.exclude and settings.matches(settings.exclude, path)):
                 yield path

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from ..formats.base import Source
-from ..model import Error
+from ..engine import MOST_ROUNDS
+from ..formats.storage import Signature
+from ..model import Error, Source
 from . import writes
 from .check import Check
 from .ledger import reason
 from .names import check_name
-from .strings import MOST_ROUNDS, edits_of, fixed_text
-from .tasks import Signature
+from .strings import edits_of, fixed_text
 
 
 class Draft(NamedTuple):
@@ -58,9 +58,13 @@ def _redraft(check: Check, path: str, drafts: dict[str, Draft]) -> bool:
 
 
 def commit(check: Check, drafts: list[Draft]) -> None:
+    written = set()
     for draft in drafts:
+        if (real := os.path.realpath(draft.original.location)) in written:
+            continue  # The same file, through a link.
+        written.add(real)
         try:
-            writes.replace(draft.original.location, draft.signature, draft.location)
+            writes.replace(draft.original, draft.signature, draft.location)
         except (Error, OSError) as error:
             check.ledger.fail(draft.original.path, f"not fixed: {reason(error)}")
             check.recheck([draft.original])

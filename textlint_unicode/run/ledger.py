@@ -13,13 +13,16 @@ class Ledger:
         self.skipped: Counter[str] = Counter()
         #: Each one makes the exit status 2.
         self.errors: list[str] = []
+        self.failed: set[str] = set()
         self.fixes = 0
         self.changed: list[str] = []
 
     def fail(self, path: str, error: Exception | str) -> None:
+        self.failed.add(path)
         self.errors.append(f"{path}: {reason(error)}")
 
     def add(self, other: "Ledger") -> None:
         self.checked += other.checked
         self.skipped += other.skipped
         self.errors += other.errors
+        self.failed |= other.failed

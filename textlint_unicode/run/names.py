@@ -3,31 +3,34 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from ..engine import EXCERPT
-from ..formats.base import Entry, Segment
-from ..model import Fault, Finding, Location
-from ..unicode.collisions import collision_message, look_alike
+from ..formats.base import Segment
+from ..model import Context, Entry, Finding, Location
+from ..unicode.collisions import Siblings
 from .settings import Settings, engine_for
 
 
 class _Name(Segment):
+    is_key = True
+
+    def __init__(self, name: str, context: Context, siblings: Siblings | None) -> None:
+        super().__init__(name, context)
+        self._siblings = siblings
+
+    def siblings(self) -> Siblings | None:
+        return self._siblings
+
     def caution(self, start: int, end: int, replacement: str) -> str:
         return "other files may refer to this name"
 
 
-def check_name(
-    settings: Settings, folder: str, name: str, twins: Sequence[str] = (), report_twins: bool = False
-) -> list[Finding]:
+def check_name(settings: Settings, folder: str, name: str, siblings: Siblings | None = None) -> list[Finding]:
     path = _joined(folder, name)
     settings = settings.for_path(path)
-    segment = _Name(name, settings.context._replace(escaped_bytes=True))
-    segment.fixable = not twins
-    if report_twins:
-        others = [twin for twin in twins if twin != name]
-        segment.faults = [("key-collision", Fault(0, len(name), collision_message("name", name, others[0])))]
-        segment.related = {"key-collision": tuple(Location(_joined(folder, other)) for other in others)}
+    segment = _Name(name, settings.context._replace(escaped_bytes=True), siblings)
     return [finding for finding in engine_for(settings).findings(segment, path) if not finding.twin]
 
 
@@ -73,18 +76,25 @@ class Names:
         found = {}
         for folder in self._unusual.keys() | self._named.keys():
             listing = self._listing(folder)
-            twins = {} if "".join(listing).isascii() else look_alike(listing)
-            in_run = self._unusual[folder] | self._named[folder]
-            for name in self._unusual[folder] | (in_run & twins.keys()):
-                group = twins.get(name, [])
-                # One name of a group carries the finding, and it must be in the run.
-                carries = bool(group) and name == max(in_run.intersection(group))
-                found[_joined(folder, name)] = check_name(self._settings, folder, name, group, carries)
+            if "".join(listing).isascii() and not self._unusual[folder]:
+                continue
+            siblings = Siblings("name", listing, partial(_location, folder))
+            # The odd name of a group carries the finding, even if only its twin is in the run.
+            twins = {twin for name in self._named[folder] for twin in siblings.twins.get(name, ())}
+            for name in self._unusual[folder] | twins:
+                found[_joined(folder, name)] = check_name(self._settings, folder, name, siblings)
         return found
+
+    def unusual_names(self) -> tuple[str, ...]:
+        """Those of the run, and those beside the files that it names."""
+        beside = (name for folder in self._named for name in self._listing(folder) if not name.isascii())
+        return tuple(sorted({*beside, *(name for names in self._unusual.values() for name in names)}))
 
     def is_in_file_name(self, finding: Finding) -> bool:
         """Whether the text of a finding is part of the name of an existing file, by exactly these bytes."""
         text, before, after = finding.text, finding.before, finding.after
+        if "%" in before or "%" in after:
+            before, after = before.replace("%20", " "), after.replace("%20", " ")
         home = finding.path.rpartition("/")[0]
         folders: list[str | None] = [None, "", home]
         if "/" in before:
@@ -109,6 +119,10 @@ class Names:
             names = everywhere if folder is None else self._listing(folder)
             self._holding[folder, text] = [name for name in names if text in name]
         return self._holding[folder, text]
+
+
+def _location(folder: str, name: str) -> Location:
+    return Location(_joined(folder, name))
 
 
 def _joined(folder: str, name: str) -> str:

@@ -9,7 +9,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from typing import IO, Any
 
@@ -62,14 +62,20 @@ class Pool:
         # Windows can wait on 61 processes at most.
         self._executor = ProcessPoolExecutor(min(jobs, 61), context, _start_worker)
         self._scratch = scratch
+        self._most_waiting = 3 * jobs
         # The executor's threads feed the workers, which would idle while this one walks the folders.
         sys.setswitchinterval(0.0002)
 
     def map(self, function: Callable[[Any], Iterator[Any]], tasks: Iterable[Any]) -> Iterator[Any]:
         pending: deque[Future[bytes | str]] = deque()
+        running: set[Future[bytes | str]] = set()
         try:
             for task in tasks:
                 pending.append(self._executor.submit(_drain, function, task, self._scratch.new_path()))
+                # A task may carry megabytes, so only a few wait at a time.
+                running.add(pending[-1])
+                if len(running) > self._most_waiting:
+                    running = wait(running, return_when=FIRST_COMPLETED).not_done
                 while pending and pending[0].done():
                     yield from _results(pending.popleft())
             while pending:

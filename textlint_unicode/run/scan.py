@@ -1,21 +1,33 @@
 """One pass over the sources: plans the work, hands it to the executor and files what comes back."""
 
 import marshal
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain, islice
 
-from ..formats.base import Entry, NotText, Piece, Source
-from ..model import Error, Finding, Location
+from ..formats.base import NotText, Piece
+from ..formats.storage import Signature
+from ..model import Entry, Error, Finding, Location, Source
+from ..rules import RULES
+from .config import unknown
 from .executors import Executor
 from .ledger import Ledger
 from .scratch import Handle, Scratch
-from .tasks import Examiner, Message, Opened, Report, Signature, Unread, pack
+from .tasks import Done, Examiner, Message, Opened, Report, Suspects, Unread, pack
 
 PIECE_SIZE = 1 << 22
 _FILES_PER_TASK = 512
 #: Below these, starting processes costs more than it saves.
 MANY_FILES = 500
 MANY_BYTES = 1 << 21
+_MOST_NOTES = 20
+
+#: Takes a label and a total of bytes, and gives the function to call with each part that is done.
+Progress = Callable[[str, int], AbstractContextManager[Callable[[float], None]]]
+
+
+def no_progress(label: str, total: int) -> AbstractContextManager[Callable[[float], None]]:
+    return nullcontext(lambda done: None)
 
 
 class FileResult:
@@ -27,8 +39,10 @@ class FileResult:
         self.lines = self.records = 0
         self.unread = False
         self.ignored: dict[int | None, list[tuple[str, ...]]] = {}
-        #: For each twin that findings wait for, where each of their spellings first stands.
-        self.suspects: dict[str, dict[str, Location]] = {}
+        self.suspects: Suspects = {}
+        #: The first few, and how many there are.
+        self.notes: list[str] = []
+        self.note_count = 0
         self._scratch = scratch
         self._parts: list[tuple[Handle, int, int]] = []
 
@@ -37,16 +51,25 @@ class FileResult:
             self._parts.append((self._scratch.put(report.packed), self.lines, self.records))
         for line, rules in report.directives:
             self.ignored.setdefault(line and line + self.lines, []).append(rules)
-        for suspect in report.suspects:
-            spellings = self.suspects.setdefault(str(suspect.twin), {})
-            spellings.setdefault(suspect.text, _moved(suspect.location, self.lines, self.records))
+            for name in sorted(set(rules) - RULES.keys() - {"rule"}):  # Manuals write `ignore[rule]`.
+                self._note(line and line + self.lines, f"in an inline ignore, {unknown('rule', name, RULES)}")
+        for key, (location, count) in report.suspects.items():
+            first, earlier = self.suspects.get(key) or (_moved(location, self.lines, self.records), 0)
+            self.suspects[key] = first, earlier + count
+        for line, text in report.notes:
+            self._note(line + self.lines, f"{text}; checked as text")
         self.lines += report.lines
         self.records += report.records
 
+    def _note(self, line: int | None, text: str) -> None:
+        self.note_count += 1
+        if self.note_count <= _MOST_NOTES:
+            self.notes.append(f"{self.source.path}{f':{line}' if line else ''}: {text}")
+
     def void(self, finding: Finding | None) -> None:
         self.unread = True
-        self.records = 0
-        self.suspects, self.ignored = {}, {}
+        self.records = self.note_count = 0
+        self.suspects, self.ignored, self.notes = {}, {}, []
         self._parts = [(pack([finding]), 0, 0)] if finding else []
 
     def findings(self) -> Iterator[Finding]:
@@ -80,8 +103,9 @@ class Scan:
         self._scratch = scratch
         self._ledger = ledger
         self._large: list[Opened] = []
+        self._advance: Callable[[float], None] = lambda done: None
 
-    def run(self, entries: Iterable[Entry]) -> dict[str, FileResult]:
+    def run(self, entries: Iterable[Entry], progress: Progress = no_progress) -> dict[str, FileResult]:
         entries = iter(entries)
         first = list(islice(entries, MANY_FILES + 1))
         remaining = chain(first, entries)
@@ -89,18 +113,22 @@ class Scan:
         sizes = chain([_FILES_PER_TASK // 8] * 16, iter(lambda: _FILES_PER_TASK, 0))
         batches = iter(lambda: list(islice(remaining, next(sizes))), [])
         self._collect(self._executor.map(self._examiner.read_entries, batches, len(first) > MANY_FILES))
-        total = sum(opened.signature[1] for opened in self._large)
-        size = min(PIECE_SIZE, max(total // (self._executor.jobs * 4), PIECE_SIZE // 16))
-        self._collect(self._executor.map(self._examiner.read_pieces, self._tasks(size), total > MANY_BYTES))
+        total = sum(opened.signature.size for opened in self._large)
+        size = min(PIECE_SIZE, max(total // (self._executor.jobs * 4), PIECE_SIZE // 16 + 1))
+        with progress(self._examiner.label, total) as self._advance:
+            self._collect(
+                self._executor.map(self._examiner.read_pieces, self._tasks(size), total > MANY_BYTES)
+            )
         return self.files
 
     def _tasks(self, size: int) -> Iterator[list[Piece]]:
+        alone = len(self._large) < self._executor.jobs
         task: list[Piece] = []
         load = 0
-        for source, (_, length, _, _), _ in self._large:
+        for source, (length, _), _ in self._large:
             if length > size:
                 try:
-                    yield from ([piece] for piece in self._examiner.document(source).pieces(size))
+                    yield from ([piece] for piece in self._examiner.document(source).pieces(size, alone))
                 except (NotText, Error, OSError) as error:
                     self._collect([self._examiner.unread(source.path, error)])
                 continue
@@ -119,6 +147,8 @@ class Scan:
                 self.files[message.source.path] = FileResult(message.source, message.signature, self._scratch)
                 if message.large:
                     self._large.append(message)
+            elif isinstance(message, Done):
+                self._advance(message.share * self.files[message.path].signature.size)
             elif self.files[message.path].unread:
                 continue
             elif isinstance(message, Report):

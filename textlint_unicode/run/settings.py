@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..engine import Allowed, Engine
 from ..model import Context, Rule
-from ..rules import RULES
+from ..rules import RULES, paths
 
 
 class Settings(NamedTuple):
@@ -23,6 +23,11 @@ class Settings(NamedTuple):
     normal_form: str = "NFC"
     from_encoding: str | None = None
     exclude: tuple[str, ...] = ()
+    across_files: bool = False
+    field: tuple[str, ...] = ()
+    key: tuple[str, ...] = ()
+    max_rate: float | None = None
+    output: str | None = None
     fix: bool = False
     unsafe_fixes: bool = False
     diff: bool = False
@@ -36,6 +41,8 @@ class Settings(NamedTuple):
     #: The folder that globs are relative to.
     root: str = "."
     commit_message: bool = False
+    #: With `across_files`, the names of the run that are not ASCII.
+    file_names: tuple[str, ...] = ()
 
     def layered(self, changes: Mapping[str, Any]) -> "Settings":
         """Lists add to those below. A rule that this layer selects is no longer ignored."""
@@ -57,17 +64,19 @@ class Settings(NamedTuple):
 
     @property
     def rules(self) -> list[Rule]:
+        modes = {"default", "across"} if self.across_files else {"default"}
         chosen = (
-            {name for name, rule in RULES.items() if rule.when == "default"}
+            {name for name, rule in RULES.items() if rule.when in modes}
             if self.select is None
             else self.select
         )
         names = {*chosen, *self.extend_select}.difference(self.ignore)
-        return [rule for name, rule in RULES.items() if name in names]
+        rules = RULES | {"path-mismatch": paths.for_names(set(self.file_names))} if self.file_names else RULES
+        return [rule for name, rule in rules.items() if name in names]
 
     @property
     def context(self) -> Context:
-        return Context(self.normal_form, from_encoding=self.from_encoding)
+        return Context(self.normal_form, from_encoding=self.from_encoding, keys=self.key)
 
 
 @cache
@@ -124,4 +133,4 @@ def allowed_from(entries: tuple[str, ...]) -> Allowed:
 
 @cache
 def engine_for(settings: Settings) -> Engine:
-    return Engine(settings.rules, settings.normal_form, allowed_from(settings.allow))
+    return Engine(settings.rules, settings.normal_form, allowed_from(settings.allow), settings.key)

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from ..formats.base import spliced
 from ..model import Edit, Finding
-
-#: One fix can uncover another, as when a removed U+200B lets a mark compose.
-MOST_ROUNDS = 10
 
 
 def edits_of(findings: Iterable[Finding], unsafe: bool) -> Iterator[Edit]:
@@ -13,10 +11,4 @@ def edits_of(findings: Iterable[Finding], unsafe: bool) -> Iterator[Edit]:
 
 
 def fixed_text(text: str, findings: Iterable[Finding], unsafe: bool) -> str:
-    """One round of fixes. One that overlaps an earlier one waits for the next round."""
-    parts, position = [], 0
-    for start, end, replacement in edits_of(findings, unsafe):
-        if start >= position:
-            parts += [text[position:start], replacement]
-            position = end
-    return "".join(parts) + text[position:]
+    return spliced(text, edits_of(findings, unsafe))

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from .. import formats
 from ..engine import Engine
-from ..formats.base import Block, Directive, Document, Entry, NotText, Piece, Source
-from ..model import Error, Finding
+from ..formats.base import Block, Directive, Document, Note, NotText, Piece, Segment
+from ..formats.fields import matcher
+from ..formats.storage import Signature, signature
+from ..model import Entry, Error, Finding, Location, Source
 from ..prefilter import PADDING, unescaped
 from .ledger import Ledger, reason
 from .settings import Settings, engine_for
@@ -23,12 +25,6 @@ _FINDINGS_PER_REPORT = 4096
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 
-Signature = tuple[int, int, int, int]
-
-
-def signature(status: os.stat_result) -> Signature:
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
 
 class Opened(NamedTuple):
     """A file is about to be read. The parent plans a large one; a small one's reports follow."""
@@ -36,6 +32,9 @@ class Opened(NamedTuple):
     source: Source
     signature: Signature
     large: bool
+
+
+Suspects = dict[tuple[str, str], tuple[Location, int]]
 
 
 class Report(NamedTuple):
@@ -47,8 +46,9 @@ class Report(NamedTuple):
     lines: int = 0
     records: int = 0
     directives: Sequence[Directive] = ()
-    #: The findings that wait for a twin: the first of each twin and text.
-    suspects: Sequence[Finding] = ()
+    notes: Sequence[Note] = ()
+    #: Of the findings that wait for a twin: by twin and text, the first location and the count.
+    suspects: Suspects = {}  # noqa: RUF012
 
 
 class Unread(NamedTuple):
@@ -60,11 +60,20 @@ class Unread(NamedTuple):
     is_error: bool = False
 
 
-Message = Opened | Report | Unread | Ledger
+class Done(NamedTuple):
+    """A piece is read."""
+
+    path: str
+    share: float
+
+
+Message = Done | Opened | Report | Unread | Ledger
 
 
 class Examiner:
     """One pass over the files. This one runs the selected rules."""
+
+    label = "Checking"
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -140,25 +149,38 @@ class Examiner:
                     yield from self._reports(path, block, engine)
             except (NotText, Error, OSError) as error:
                 yield self.unread(path, error)
+            yield Done(path, piece.share)
 
     def unread(self, path: str, error: Exception) -> Unread:
         if not isinstance(error, NotText):
             return Unread(path, reason(error), is_error=True)
-        if error.finding is None:
-            return Unread(path, "binary")
         return Unread(
-            path, "non-UTF-8", error.finding if "invalid-utf8" in self.engine(path).selected else None
+            path, error.kind, error.finding if "invalid-utf8" in self.engine(path).selected else None
         )
 
     def _reports(self, path: str, block: Block, engine: Engine) -> Iterator[Report]:
-        findings = (finding for segment in block.segments() for finding in engine.findings(segment, path))
+        findings = (finding for segment in self.chosen(block) for finding in engine.findings(segment, path))
         while len(batch := list(islice(findings, _FINDINGS_PER_REPORT))) == _FINDINGS_PER_REPORT:
             yield Report(path, pack(batch), suspects=_suspects(batch))
-        yield Report(path, pack(batch), block.lines, block.records, block.directives, _suspects(batch))
+        yield Report(
+            path, pack(batch), block.lines, block.records, block.directives, block.notes, _suspects(batch)
+        )
+
+    def chosen(self, block: Block) -> Iterator[Segment]:
+        """The segments that `--field` leaves. Text outside any field is always checked."""
+        if not self.settings.field:
+            return block.segments()
+        matchers = list(map(matcher, self.settings.field + self.settings.key))
+        return (s for s in block.segments() if s.field is None or any(match(s.field) for match in matchers))
 
 
-def _suspects(findings: list[Finding]) -> list[Finding]:
-    return list({(f.twin, f.text): f for f in reversed(findings) if f.twin}.values())[::-1]
+def _suspects(findings: list[Finding]) -> Suspects:
+    suspects: Suspects = {}
+    for finding in findings:
+        if finding.twin:
+            location, count = suspects.get((finding.twin, finding.text)) or (finding.location, 0)
+            suspects[finding.twin, finding.text] = location, count + 1
+    return suspects
 
 
 def pack(findings: list[Finding]) -> bytes:

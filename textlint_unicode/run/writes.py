@@ -4,34 +4,53 @@ import contextlib
 import os
 import shutil
 import subprocess
-import tempfile
+from collections.abc import Iterator
 
-from ..model import Error
-from .tasks import Signature, signature
+from ..formats import storage
+from ..model import Error, Source
 
 
-def replace(path: str, expected: Signature, draft: str) -> None:
-    """Put the draft in the file's place in one step, unless the file has changed since it was read."""
-    target = os.path.realpath(path)
-    descriptor, temporary = tempfile.mkstemp(".tmp", ".textlint-unicode-", os.path.dirname(target))
+@contextlib.contextmanager
+def _staged(target: str, content: Source) -> Iterator[str]:
+    """A whole copy beside the target, which takes its place in one step unless the body raises."""
+    temporary = os.path.join(os.path.dirname(target), f".textlint-unicode-{os.urandom(6).hex()}.tmp")
+    # Until it has the permissions of the file that it replaces, only its owner may read it.
+    mode = 0o600 if os.path.exists(target) else 0o666
     try:
-        with open(descriptor, "wb") as output, open(draft, "rb") as fixed:
-            shutil.copyfileobj(fixed, output, 1 << 20)
+        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as output:
+            with storage.open_stored(content) as stream:
+                shutil.copyfileobj(stream, output, 1 << 20)
             output.flush()
-            os.fsync(descriptor)
-        status = os.stat(target)
-        if hasattr(os, "chown"):
-            with contextlib.suppress(PermissionError):  # Only root may give a file away.
-                os.chown(temporary, status.st_uid, status.st_gid)
-        shutil.copystat(target, temporary)
-        os.utime(temporary)
-        if signature(os.stat(target)) != expected:
-            raise Error("it changed while it was being checked")
+            os.fsync(output.fileno())
+        if mode == 0o600:
+            _take_permissions(target, temporary)
+        yield temporary
         os.replace(temporary, target)
     except BaseException:
         with contextlib.suppress(OSError):
             os.remove(temporary)
         raise
+
+
+def _take_permissions(original: str, copy: str) -> None:
+    if hasattr(os, "chown"):
+        status = os.stat(original)
+        with contextlib.suppress(PermissionError):  # Only root may give a file away.
+            os.chown(copy, status.st_uid, status.st_gid)
+    shutil.copystat(original, copy)
+    os.utime(copy)
+
+
+def replace(original: Source, expected: storage.Signature, draft: str) -> None:
+    with _staged(os.path.realpath(original.location), original._replace(location=draft)):
+        if storage.status(original) != expected:
+            raise Error("it changed while it was being checked")
+
+
+def create(target: str, content: Source) -> None:
+    os.makedirs(os.path.dirname(target) or ".", exist_ok=True)
+    with _staged(os.path.realpath(target), content):
+        pass
 
 
 def rename(old: str, new: str) -> None:

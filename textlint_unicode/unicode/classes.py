@@ -1,7 +1,7 @@
 """Character classes, written so that RE2, `re` and `regex` all read them alike."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,12 @@ CJK = f"{IDEOGRAPHS}{KANA}\u1100-\u11ff\u2e80-\u2fdf\u3001-\u303f\u3105-\u3163\u
 VARIATION_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
 TAGS = "\U000e0000-\U000e007f"
 BIDI_CONTROLS = "\u202a-\u202e\u2066-\u2069"
+#: Two different keys can look the same only if one holds such a character.
+UNUSUAL_IN_KEY = (
+    "^\0-\x7f\xc0-\u0131\u0134-\u017e\u1ea0-\u1ef9\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uac00-\ud7a3"
+)
+#: With more literals than this, building a scanner takes longer than a coarser one loses.
+_MOST_LITERALS = 500
 #: A word of any script but Han, for the `regex` module.
 SPACED_WORD = r"[[\p{L}\p{M}]--\p{Han}]+"
 
@@ -76,6 +82,15 @@ def class_ranges(body: str) -> list[Range]:
 def literally(text: str) -> str:
     """A trigger that matches just this text."""
     return "".join(f"[{_member(character)}]" for character in text)
+
+
+def any_of_literals(texts: Collection[str]) -> str:
+    """A trigger that matches at least wherever one of the texts starts."""
+    lines = {text.partition("\n")[0] or "\n" for text in texts}
+    prefixes = ({line[:length] for line in lines} for length in (16, 4, 2))
+    if few := next((starts for starts in prefixes if len(starts) <= _MOST_LITERALS), None):
+        return "|".join(map(literally, sorted(few)))
+    return f"[{class_body(merge_ranges((ord(line[0]), ord(line[0])) for line in lines))}]"
 
 
 def not_after(body: str) -> str:

@@ -1,19 +1,48 @@
-"""Groups of keys or names that look the same."""
+"""Keys or names that stand side by side, and which of them look the same."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
+from ..model import Fault, Location
+from .classes import UNUSUAL_IN_KEY
 from .display import contrast, quoted
-from .normal import fold
+from .normal import fold, normalize
 
 
-def look_alike(keys: Iterable[str]) -> dict[str, list[str]]:
-    """For each key that has twins, the group that it is in. Exact duplicates are not twins."""
-    groups = defaultdict(list)
-    for key in dict.fromkeys(keys):
-        groups[fold(key)].append(key)
-    return {key: group for group in groups.values() if len(group) > 1 for key in group}
+def is_usual(key: str) -> bool:
+    return key.isascii() or not re.search(f"[{UNUSUAL_IN_KEY}]", key)
 
 
-def collision_message(noun: str, key: str, twin: str) -> str:
-    return f"the {noun} {quoted(key)} looks like the {noun} {quoted(twin)}: {contrast(key, twin)}"
+def usual_twin(key: str) -> str:
+    """One spelling for all that look like this key. If a usual key is among them, it is that one."""
+    return normalize("NFC", fold(key))
+
+
+class Siblings:
+    def __init__(self, noun: str, keys: Iterable[str], locate: Callable[[str], Location]) -> None:
+        self._noun = noun
+        #: Exact duplicates are not twins.
+        self.keys = list(dict.fromkeys(keys))
+        self._locate = locate
+        #: Filled in by the engine: the keys that its fixes would make equal to another.
+        self.merging: set[str] | None = None
+
+    @cached_property
+    def twins(self) -> dict[str, list[str]]:
+        """For each key that has twins, its group, with the plainest first."""
+        groups = defaultdict(list)
+        for key in self.keys:
+            groups[fold(key)].append(key)
+        ranked = (sorted(group, key=_oddness) for group in groups.values() if len(group) > 1)
+        return {key: group for group in ranked for key in group}
+
+    def collision(self, key: str) -> tuple[Fault, tuple[Location, ...]]:
+        others = [twin for twin in self.twins[key] if twin != key]
+        message = f"the {self._noun} {quoted(key)} looks like {quoted(others[0])}: {contrast(key, others[0])}"
+        return Fault(0, len(key), message), tuple(map(self._locate, others))
+
+
+def _oddness(key: str) -> tuple[bool, int]:
+    return not is_usual(key), len(key)

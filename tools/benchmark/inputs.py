@@ -1,9 +1,14 @@
 """Benchmark inputs, built on first use from public data."""
 
+import csv
+import gzip
+import json
 import random
+import shutil
 import tarfile
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 MB = 1 << 20
@@ -61,3 +66,64 @@ class Inputs:
                     file.write(block + "one fault: cafe\u0301\n".encode())
 
         return self.made("huge.txt", write)
+
+    def records(self) -> list[dict[str, object]]:
+        """Prompts, answers and sentences in some twenty languages, shuffled."""
+
+        def strings(value: object) -> list[str]:
+            if isinstance(value, dict | list):
+                return [
+                    s
+                    for item in (value.values() if isinstance(value, dict) else value)
+                    for s in strings(item)
+                ]
+            return [value] if isinstance(value, str) else []
+
+        found = []
+        for path in sorted((self.data / "datasets").rglob("*.jsonl")):
+            found += [(path.parent.name, "\n".join(strings(json.loads(line)))) for line in path.open("rb")]
+        for path in sorted((self.data / "datasets/mgsm").glob("*.tsv")):
+            found += [(path.stem, line.strip()) for line in path.open(encoding="utf-8")]
+        random.Random(0).shuffle(found)
+        return [{"label": label, "text": text} for label, text in found]
+
+    def dataset(self, name: str, megabytes: int = 200) -> Path:
+        """The records, repeated up to about this size as JSON Lines. The name tells the format."""
+
+        def write(path: Path) -> None:
+            records = self.records()
+            if "faulty" in name:
+                records = [record | {"text": f"cafe\u0301 {record['text']}"} for record in records]
+            escaped = "escaped" in name
+            size = sum(len(json.dumps(record, ensure_ascii=escaped).encode()) for record in records)
+            copies = range(max(round(megabytes * MB / size), 1))
+            rows = ({"id": f"{copy}-{n}", **record} for copy in copies for n, record in enumerate(records))
+            _write_rows(path, rows, escaped)
+
+        return self.made(f"{megabytes}-{name}", write)
+
+    def restorer(self, original: Path) -> tuple[Path, Callable[[], object]]:
+        """A copy to fix, and the function that makes it anew."""
+        copy = Path(f"copy-{original}")
+        return copy, lambda: shutil.copy(self.folder / original, self.folder / copy)
+
+
+def _write_rows(path: Path, rows: Iterator[dict[str, object]], escaped: bool) -> None:
+    if path.suffix == ".parquet":
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        with pq.ParquetWriter(path, pa.schema(dict.fromkeys(("id", "label", "text"), pa.string()))) as writer:
+            while group := list(islice(rows, 10_000)):
+                writer.write_table(pa.Table.from_pylist(group))
+        return
+    with (gzip.open if path.suffix == ".gz" else open)(path, "wt", encoding="utf-8", newline="") as file:
+        if path.suffix == ".csv":
+            csv.writer(file).writerows(chain([("id", "label", "text")], (row.values() for row in rows)))
+        elif path.suffix == ".json":
+            file.writelines(
+                ("," if n else "[") + json.dumps(row, ensure_ascii=escaped) for n, row in enumerate(rows)
+            )
+            file.write("]")
+        else:
+            file.writelines(json.dumps(row, ensure_ascii=escaped) + "\n" for row in rows)

@@ -1,5 +1,6 @@
 """What is timed, and beside what."""
 
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +42,40 @@ def huge_text(inputs: Inputs) -> Job:
     )
 
 
+_LINES = "for line in open(sys.argv[1], encoding='utf-8', newline='\\n'):"
+READERS = {
+    ".jsonl": ("json.loads loop", f"import json\n{_LINES} json.loads(line)"),
+    ".json": ("json.load", "import json; json.load(open(sys.argv[1], encoding='utf-8'))"),
+    ".gz": ("gzip and json.loads", "import gzip, json\nfor line in gzip.open(sys.argv[1]): json.loads(line)"),
+    ".csv": (
+        "csv.reader",
+        "import csv; csv.field_size_limit(1 << 30)\n"
+        "for row in csv.reader(open(sys.argv[1], encoding='utf-8', newline='')): pass",
+    ),
+    ".parquet": (
+        "pyarrow, batch by batch",
+        "import pyarrow.parquet as pq\nfor batch in pq.ParquetFile(sys.argv[1]).iter_batches(): pass",
+    ),
+}
+
+
+def dataset(inputs: Inputs, name: str, *flags: str, megabytes: int = 200) -> Job:
+    path = inputs.dataset(name, megabytes)
+    reader, code = READERS[path.suffix]
+    if "--fix" not in flags:
+        return Job(check(path, *flags), {reader: python(code, path)})
+    copy, restore = inputs.restorer(path)
+    return Job(check(copy, *flags), {reader: python(code, path)}, restore)
+
+
+def json_lines(inputs: Inputs, name: str) -> Job:
+    job, path = dataset(inputs, name), inputs.dataset(name)
+    peers = {"plsfix loop": python(f"import plsfix\n{_LINES} plsfix.fix_text(line)", path)}
+    if shutil.which("rg"):
+        peers["ripgrep, one class"] = ["rg", "-c", r"[\u0300-\u036f\u200b-\u200f\ufffd]", path]
+    return job._replace(peers=peers | job.peers)
+
+
 JOBS: dict[str, Callable[[Inputs], Job]] = {
     "check: tree of 38,404 files": lambda inputs: files(inputs.tree()),
     "check: ten files": ten_files,
@@ -49,4 +84,16 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
         for script in SCRIPTS
     },
     "check: one text file, 2 GB": huge_text,
+    "check: JSONL, raw, 200 MB": lambda inputs: json_lines(inputs, "raw.jsonl"),
+    "check: JSONL, escaped, 200 MB": lambda inputs: json_lines(inputs, "escaped.jsonl"),
+    "check: JSON array, 200 MB": lambda inputs: dataset(inputs, "raw.json"),
+    "check: CSV, 200 MB": lambda inputs: dataset(inputs, "raw.csv"),
+    "check: Parquet, 200 MB of text": lambda inputs: dataset(inputs, "raw.parquet"),
+    "check: gzip JSONL, 200 MB of text": lambda inputs: dataset(inputs, "raw.jsonl.gz"),
+    "check --key: JSONL, 200 MB": lambda inputs: dataset(inputs, "raw.jsonl", "--key", "id,label"),
+    "check --fix: JSONL, 200 MB": lambda inputs: dataset(inputs, "raw.jsonl", "--fix"),
+    "check --fix: Parquet, 200 MB of text": lambda inputs: dataset(inputs, "raw.parquet", "--fix"),
+    "check: JSONL, a finding in every record, 2 GB": lambda inputs: dataset(
+        inputs, "faulty.jsonl", megabytes=2000
+    ),
 }

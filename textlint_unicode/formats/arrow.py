@@ -1,0 +1,102 @@
+"""Arrow IPC, as a file (Feather) or as a stream (Hugging Face datasets). A piece is a run of batches."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from typing import IO, Any
+
+from ..model import Context, Edit, Error, Source
+from . import storage
+from .base import Piece
+from .columnar import Columnar, pa, types_in
+from .columnar_edits import Editor
+
+_CODEC_MARKS = {b"\x04\x22\x4d\x18": "lz4", b"\x28\xb5\x2f\xfd": "zstd"}
+_ROWS_IN_BLOCK = 1 << 13
+
+
+class Arrow(Columnar):
+    name = "Arrow"
+
+    @cached_property
+    def _head(self) -> bytes:
+        with storage.reading(self.source) as stream:
+            return stream.read(1 << 20)
+
+    @property
+    def _is_file(self) -> bool:
+        return self._head.startswith(b"ARROW1")
+
+    @cached_property
+    def schema(self) -> Any:
+        with self.explained(), storage.reading(self.source) as stream:
+            return (pa.ipc.open_file if self._is_file else pa.ipc.open_stream)(stream).schema
+
+    def _stored_batches(self, start: int = 0, end: int | None = None, state: Any = None) -> Iterator[Any]:
+        with storage.reading(self.source) as stream:
+            if self._is_file:
+                file = pa.ipc.open_file(stream)
+                yield from map(file.get_batch, range(file.num_record_batches)[start:end])
+            elif state:
+                stream.seek(state[1])
+                messages = islice(
+                    pa.ipc.MessageReader.open_stream(stream), None if end is None else end - start
+                )
+                yield from (pa.ipc.read_record_batch(message, self.schema) for message in messages)
+            else:
+                yield from islice(pa.ipc.open_stream(stream), end)
+
+    def pieces(self, size: int, alone: bool) -> Iterator[Piece]:
+        """The state of a piece is its first row and, in a stream, its first byte."""
+        if storage.is_compressed(self.source) or (not self._is_file and self._has_dictionaries):
+            yield Piece(self.source)  # Such a stream can only be read from its start.
+            return
+        start = row = load = 0
+        state = None
+        total = storage.status(self.source).size
+        with self.explained(), storage.reading(self.source) as stream:
+            batches = self._stored_batches() if self._is_file else pa.ipc.open_stream(stream)
+            for index, batch in enumerate(batches):
+                row, load = row + batch.num_rows, load + batch.nbytes
+                if load >= size:
+                    yield Piece(self.source, start, index + 1, state, share=min(load / total, 1))
+                    start, state, load = index + 1, (row, stream.tell()), 0
+        yield Piece(self.source, start, None, state, share=min(load / total, 1))
+
+    @property
+    def _has_dictionaries(self) -> bool:
+        return any(pa.types.is_dictionary(kind) for field in self.schema for _, kind in types_in(field.type))
+
+    def batches(self, piece: Piece) -> Iterator[tuple[int, Any]]:
+        row = piece.state[0] if piece.state else 0
+        for batch in self._stored_batches(piece.start, piece.end, piece.state):
+            for start in range(0, batch.num_rows, _ROWS_IN_BLOCK):
+                yield row + start, batch.slice(start, _ROWS_IN_BLOCK)
+            row += batch.num_rows
+
+    def rewrite(self, edits: Iterable[Edit], output: IO[bytes]) -> int:
+        editor = Editor(edits)
+        tables: Iterable[Any] = (
+            editor.edited(pa.Table.from_batches([batch])) for batch in self._stored_batches()
+        )
+        # pyarrow does not tell how a file is compressed, but each codec marks its frames.
+        codec = next((name for mark, name in _CODEC_MARKS.items() if b"\0" + mark in self._head), None)
+        options = pa.ipc.IpcWriteOptions(compression=codec, unify_dictionaries=self._is_file)
+        new = pa.ipc.new_file if self._is_file else pa.ipc.new_stream
+        try:
+            with (
+                storage.writing(self.source, output) as sink,
+                new(sink, self.schema, options=options) as writer,
+            ):
+                # All batches of a file share their dictionaries, so those are written in one go.
+                for table in (
+                    [pa.concat_tables(tables)] if self._is_file and self._has_dictionaries else tables
+                ):
+                    writer.write_table(table)
+        except pa.ArrowException as error:
+            raise Error(f"pyarrow cannot write it as it was ({error})") from error
+        return editor.applied
+
+
+def open_document(source: Source, context: Context) -> Arrow:
+    return Arrow(source, context._replace(dataset_value=True))

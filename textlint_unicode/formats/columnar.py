@@ -1,0 +1,245 @@
+"""What Parquet and Arrow share: record batches as blocks, with each string at any depth a segment."""
+
+import heapq
+import re
+from abc import abstractmethod
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from ..model import Context, Error, Location, optional
+from ..prefilter import PADDING, Scanner, unescaped, with_unusual_characters
+from ..unicode.collisions import Siblings
+from .base import Block, Document, Piece, Place, Scanners, Segment
+from .fields import OFFSET_NAME, SHIFTS_OFFSETS, field_name, matcher
+
+pa = optional("pyarrow", "parquet")
+pc = optional("pyarrow.compute", "parquet")
+
+#: From an index in an array to its row, its steps by name and its steps by position.
+Address = Callable[[int], tuple[int, list[str | int], tuple[int, ...]]]
+
+
+def is_text(kind: Any) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
+
+
+def is_list(kind: Any) -> bool:
+    tests = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list, pa.types.is_map)
+    return any(test(kind) for test in tests)
+
+
+def types_in(kind: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """A type and all inside it, each with the name of the nearest field."""
+    yield name, kind
+    if pa.types.is_dictionary(kind):
+        yield from types_in(kind.value_type, name)
+    elif isinstance(kind, pa.BaseExtensionType):
+        yield from types_in(kind.storage_type, name)
+    for field in map(kind.field, range(kind.num_fields)):
+        yield from types_in(field.type, name if is_list(kind) else field.name)
+
+
+def holds_text(kind: Any) -> bool:
+    return any(is_text(inner) for _, inner in types_in(kind))
+
+
+def as_bytes(strings: Any) -> Any:
+    """pyarrow lets invalid UTF-8 into a string column, and then fails when it is read as str."""
+    return strings.cast(pa.large_binary())
+
+
+def _leaves(array: Any, address: Address, name: str) -> Iterator[tuple[Any, Address, str]]:
+    kind = array.type
+    if not holds_text(kind):
+        return
+    if is_text(kind):
+        yield as_bytes(array), address, name
+    elif pa.types.is_dictionary(kind):
+        yield from _leaves(array.dictionary_decode(), address, name)
+    elif isinstance(kind, pa.BaseExtensionType):
+        yield from _leaves(array.storage, address, name)
+    elif pa.types.is_struct(kind):
+        for position, child in enumerate(array.flatten()):
+            step = kind.field(position).name
+            yield from _leaves(child, _below(address, step, position), f"{name}.{step}")
+    elif is_list(kind):
+        lists = array.cast(pa.list_(kind.field(0))) if pa.types.is_map(kind) else array
+        yield from _leaves(lists.flatten(), _in_lists(address, lists), name)
+    else:
+        raise Error(
+            f"the column `{name}` has the type {kind}, which cannot be read; cast it to a list or struct"
+        )
+
+
+def _below(parent: Address, name: str, position: int) -> Address:
+    def address(index: int) -> tuple[int, list[str | int], tuple[int, ...]]:
+        row, steps, route = parent(index)
+        return row, [*steps, name], (*route, position)
+
+    return address
+
+
+def _in_lists(parent: Address, lists: Any) -> Address:
+    ends: list[int] = []
+
+    def address(index: int) -> tuple[int, list[str | int], tuple[int, ...]]:
+        if not ends:
+            ends.extend(pc.cumulative_sum(pc.list_value_length(lists).fill_null(0)).to_pylist())
+        which = bisect_right(ends, index)
+        position = index - (ends[which - 1] if which else 0)
+        row, steps, route = parent(which)
+        return row, [*steps, position], (*route, position)
+
+    return address
+
+
+def _with_hits(values: Any, scanner: Scanner | None) -> Iterator[tuple[int, bytes]]:
+    """Scan a whole column as one buffer, with a line end between its values."""
+    values = values.fill_null(b"")
+    if scanner is None:
+        yield from enumerate(values.to_pylist())
+        return
+    separator = pa.scalar(b"\n", pa.large_binary())
+    data = (
+        pc.binary_join(pa.LargeListArray.from_arrays([0, len(values)], values), separator)[0].as_py()
+        + PADDING
+        + b"\n"
+    )
+    ends: list[int] = []
+    position = 0
+    while (hit := scanner.next_hit(data, max(position - 1, 0))) is not None:
+        ends = ends or pc.cumulative_sum(pc.add(pc.binary_length(values), 1)).to_pylist()
+        index = bisect_right(ends, max(hit, position))
+        if index == len(ends):
+            return
+        yield index, data[ends[index - 1] if index else 0 : ends[index] - 1]
+        position = ends[index]
+
+
+class Columnar(Document):
+    """An edit is (row, route, start, end, replacement). A route is the column, then fields and list positions."""
+
+    name: str
+
+    @property
+    @abstractmethod
+    def schema(self) -> Any: ...
+
+    @abstractmethod
+    def batches(self, piece: Piece) -> Iterator[tuple[int, Any]]:
+        """Each batch with the index of its first row. Columns without text may be left out."""
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            if isinstance(error, OSError) and error.errno:
+                raise
+            detail = str(error).strip().partition("\n")[0]
+            advice = "fetch it again (`git lfs pull`, if it is in Git LFS)"
+            raise Error(f"it is damaged, cut short or not {self.name} ({detail}); {advice}") from error
+
+    @cached_property
+    def has_offsets(self) -> bool:
+        fields = (entry for field in self.schema for entry in types_in(field.type, field.name))
+        return any(
+            re.fullmatch(OFFSET_NAME, name) and (pa.types.is_integer(kind) or is_list(kind))
+            for name, kind in fields
+        )
+
+    def blocks(self, piece: Piece, scanners: Scanners | None) -> Iterator[Block]:
+        with self.explained():
+            if piece.start == 0:
+                yield _ColumnNames(self)
+            for first_row, batch in self.batches(piece):
+                yield Batch(self, batch, first_row, scanners)
+
+
+class _ColumnNames(Block):
+    def __init__(self, document: Columnar) -> None:
+        self._document = document
+
+    def segments(self) -> Iterator[Segment]:
+        path, names = self._document.source.path, self._document.schema.names
+        siblings = Siblings("column", names, lambda name: Location(path, field=name))
+        for name in names:
+            yield _ColumnName(name, self._document.context, siblings)
+
+
+class _ColumnName(Segment):
+    is_key = True
+    fixable = False  # A fix keeps the schema.
+
+    def __init__(self, name: str, context: Context, siblings: Siblings) -> None:
+        super().__init__(name, context)
+        self.field, self._siblings = name, siblings
+
+    def siblings(self) -> Siblings:
+        return self._siblings
+
+
+class Batch(Block):
+    def __init__(self, document: Columnar, batch: Any, first_row: int, scanners: Scanners | None) -> None:
+        self.document = document
+        self.batch = batch
+        self.first_row = first_row
+        self.records = batch.num_rows
+        self._scanners = scanners
+
+    def segments(self) -> Iterator[Segment]:
+        with self.document.explained():
+            names = self.document.schema.names
+            same = self.batch.num_columns == len(names)
+            columns = []
+            for index, (name, column) in enumerate(
+                zip(self.batch.schema.names, self.batch.columns, strict=True)
+            ):
+                top = _below(lambda row: (row, [], ()), name, index if same else names.index(name))
+                columns += [self._values(*leaf) for leaf in _leaves(column, top, name)]
+            yield from heapq.merge(*columns, key=lambda value: (value.record, value.route))
+
+    def _values(self, values: Any, address: Address, name: str) -> Iterator["Value"]:
+        context = self.document.context
+        keyed = any(matcher(re.sub(r"\[\d+\]", "", key), False)(name) for key in context.keys)
+        scanner = (
+            self._scanners.scanner(with_unusual_characters if keyed else unescaped)
+            if self._scanners
+            else None
+        )
+        for index, data in _with_hits(values, scanner):
+            try:
+                value = Value(data.decode(), context)
+            except UnicodeDecodeError:
+                value = Value(data.decode("utf-8", "surrogateescape"), context._replace(escaped_bytes=True))
+            row, value.steps, value.route = address(index)
+            value.batch, value.record, value.field = self, row + 1, field_name(value.steps)
+            yield value
+
+
+class Value(Segment):
+    batch: Batch
+    record: int
+    steps: list[str | int]
+    route: tuple[int, ...]
+
+    def allows(self, start: int, end: int, replacement: str) -> bool:
+        # The keys of a map could merge.
+        return self.steps[-1] != "key" or len(self.steps) < 3 or not isinstance(self.steps[-2], int)
+
+    def place(self, start: int, end: int, replacement: str | None) -> Place:
+        row = self.batch.first_row + self.record - 1
+        return (
+            None,
+            None,
+            end - start,
+            None if replacement is None else (row, self.route, start, end, replacement),
+        )
+
+    def caution(self, start: int, end: int, replacement: str) -> str | None:
+        if len(replacement) != end - start and self.batch.document.has_offsets:
+            return SHIFTS_OFFSETS
+        return super().caution(start, end, replacement)

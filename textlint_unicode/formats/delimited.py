@@ -1,0 +1,136 @@
+"""CSV and TSV: each cell is a segment."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from ..model import Context, Location, Source
+from ..prefilter import Scanner, Spelling, unescaped, with_unusual_characters
+from ..unicode.collisions import Siblings
+from . import suffix_of
+from .base import Segment
+from .dialect import Cell, Layout, sniff
+from .fields import OFFSET_NAME, SHIFTS_OFFSETS
+from .stream import StoredSegment, StreamBlock, StreamDocument
+
+#: A quote that does not close within this many bytes is a stray one.
+_LONGEST_QUOTED = 1 << 26
+
+
+class Delimited(StreamDocument):
+    sequential = True
+
+    @cached_property
+    def layout(self) -> Layout:
+        usual = b"\t" if suffix_of(self.source.path) == ".tsv" else b","
+        return sniff(self.head[self.start :], self.start, self.newline, usual)
+
+    def spelling(self, data: bytes) -> Spelling:
+        return with_unusual_characters if self.context.keys else unescaped
+
+    def cut(self, data: bytes, offset: int, state: Any) -> tuple[int, Any]:
+        if b'"' not in data:
+            return super().cut(data, offset, state)
+        dialect = self.layout.dialect
+        whole = dialect.certain_records.match(data)
+        if whole and not whole.end() and len(data) > _LONGEST_QUOTED:
+            whole = dialect.record.match(data)
+        return whole.end() if whole else 0, state
+
+    def block(self, data: bytes, offset: int, state: Any, scanner: Scanner | None) -> StreamBlock:
+        return _Rows(self, data, offset, scanner)
+
+
+def open_document(source: Source, context: Context) -> Delimited:
+    return Delimited(source, context._replace(dataset_value=True))
+
+
+class _Rows(StreamBlock):
+    document: Delimited
+
+    def survey(self) -> None:
+        layout = self.document.layout
+        rows = layout.dialect.record.findall(self.data, 0, self.size + 1)
+        self._ends = list(accumulate(map(len, rows)))
+        self._first_record = bisect_right(self._ends, layout.header_end - self.offset)
+        counted = [not layout.dialect.is_blank(row) for row in rows[self._first_record :]]
+        self._numbers = [0] * self._first_record + list(accumulate(map(int, counted)))
+        self.records = sum(counted)
+
+    def segments(self) -> Iterator[Segment]:
+        # The rows down to the header are always read: twin names need not trip a trigger.
+        for index in range(self._first_record):
+            yield from self._cells(index)
+        position = self._start_of(self._first_record)
+        while (hit := self.next_hit(position)) is not None:
+            index = min(bisect_right(self._ends, hit), len(self._ends) - 1)
+            yield from self._cells(index)
+            position = self._ends[index]
+
+    def _start_of(self, index: int) -> int:
+        return self._ends[index - 1] if index else 0
+
+    def _cells(self, index: int) -> Iterator[Segment]:
+        layout, start = self.document.layout, self._start_of(index)
+        is_header = bool(layout.names) and self.offset + start == layout.header_start
+        row = list(layout.dialect.cells(self.data, start, self._ends[index]))
+        for column, cell in enumerate(row):
+            segment = _Cell(self, cell.start, *self.document.decode(cell.value, self.document.context))
+            segment.cell, segment.row, segment.is_key = cell, row, is_header
+            segment.record = self._numbers[index] or None
+            if is_header or index >= self._first_record:
+                segment.field = "".join(layout.names[column : column + 1]) or str(column + 1)
+            yield segment
+
+    @cached_property
+    def headers(self) -> Siblings:
+        layout = self.document.layout
+        line = self.data.count(self.newline, 0, layout.header_start - self.offset) + 1
+        return Siblings(
+            "header", layout.names, lambda name: Location(self.document.source.path, line, None, name)
+        )
+
+
+class _Cell(StoredSegment):
+    block: _Rows
+    cell: Cell
+    row: list[Cell]
+
+    def siblings(self) -> Siblings | None:
+        return self.block.headers if self.is_key else None
+
+    def advance(self, byte: int, start: int, end: int) -> int:
+        return super().advance(byte, start, end) + (
+            self.text.count('"', start, end) if self.cell.quoted else 0
+        )
+
+    def stored(self, replacement: str, old: bytes) -> bytes:
+        return super().stored(replacement.replace('"', '""') if self.cell.quoted else replacement, old)
+
+    def allows(self, start: int, end: int, replacement: str) -> bool:
+        if self.cell.quoted:
+            return self.fixable
+        # Without quotes, a cell cannot take a separator, gain a quote at an edge or leave its row blank.
+        syntax = self.block.document.layout.dialect.separator.decode() + '"\r\n'
+        bares_quote = not replacement and '"' in (self.text[start - 1 : start], self.text[end : end + 1])
+        empties_row = len(self.row) == 1 and not replacement and end - start == len(self.text)
+        return self.fixable and set(syntax).isdisjoint(replacement) and not (bares_quote or empties_row)
+
+    def caution(self, start: int, end: int, replacement: str) -> str | None:
+        if len(replacement) != end - start and self.record and self._has_offsets:
+            return SHIFTS_OFFSETS
+        return super().caution(start, end, replacement)
+
+    @cached_property
+    def _has_offsets(self) -> bool:
+        for name, cell in zip(self.block.document.layout.names, self.row, strict=False):
+            if re.fullmatch(OFFSET_NAME, name.strip()) and re.match(
+                rb"\s*(?:[\[({]|\d+(?:\.0)?\s*$)", cell.value
+            ):
+                return True
+        # Nested answers are often saved in one cell, as JSON or as Python prints them.
+        nested = rb"""["']%b["']+: *(?:array\()?[\[\d]""" % OFFSET_NAME.encode()
+        return any(re.search(nested, cell.stored) for cell in self.row)

@@ -1,0 +1,183 @@
+"""What JSON documents and JSON Lines share: strings as segments, and the check of their syntax."""
+
+import json
+import re
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import Any
+
+from ..model import Context, Fault, Location, Source
+from ..prefilter import Spelling, unescaped
+from ..unicode.collisions import Siblings
+from .base import Segment
+from .fields import OFFSET_NAME, SHIFTS_OFFSETS, field_name
+from .json_spelling import LINE_SEPARATORS, json_spelling
+from .json_walker import Frame, Walker, decoded, key_text
+from .stream import StoredSegment, StreamBlock, StreamDocument
+
+OFFSETS = rb'"%b"\s*:\s*(?:[\[{]|\d+\s*[,}])' % OFFSET_NAME.encode()
+_ESCAPE = re.compile(rb"(?i:\\ud[89ab]..\\ud[c-f]..)|\\u....|\\.")
+#: Below this, importing the faster parser costs more than it saves.
+WORTH_MSGSPEC = 1 << 17
+
+
+@cache
+def syntax_checker() -> Any:
+    """Checks syntax without building values. It is stricter than `json`, which has the last word."""
+    import msgspec
+
+    return msgspec.json.Decoder(msgspec.Raw)
+
+
+def syntax_error(data: bytes) -> json.JSONDecodeError | None:
+    text = data.decode("latin-1")
+    try:
+        json.loads(text, strict=False, parse_int=len)
+    except json.JSONDecodeError as error:
+        return error
+    except RecursionError:
+        return json.JSONDecodeError("Nested too deeply", text, 0)
+    return None
+
+
+class JsonBase(StreamDocument):
+    def __init__(self, source: Source, context: Context) -> None:
+        super().__init__(source, context._replace(dataset_value=True))
+
+    def spelling(self, data: bytes) -> Spelling:
+        # Most JSON in a repository is like this, and building the other scanner would double a hook's time.
+        simple = len(data) < WORTH_MSGSPEC and data.isascii() and not re.search(rb"\\[^\"\\nrt]", data)
+        return unescaped if simple else json_spelling(self.context.keys)
+
+    def bom_breaks(self) -> str | None:
+        return "makes JSON parsers fail"
+
+
+class JsonBlock(StreamBlock):
+    #: Frames at the bottom of the stack that lie outside the record.
+    outer_frames = 0
+
+    @abstractmethod
+    def has_offsets(self, stack: tuple[Frame, ...]) -> bool: ...
+
+    def value_caution(self, string: "JsonString", start: int, end: int) -> str | None:
+        return Segment.caution(string, start, end, "")
+
+    def segment(self, token: re.Match[bytes], walker: Walker, record: int | None) -> Segment:
+        kind = str(token.lastgroup)
+        start, end = token.span(kind)
+        text, context = self.document.decode(token[kind], self.document.context)
+        try:
+            if kind in ("key", "string"):
+                string = JsonString(self, start + 1, decoded(token[kind]), context)
+                string.record, string.stack, string.end = record, tuple(walker.stack), end - 1
+                string.is_key = kind == "key"
+                return string
+        except ValueError:
+            pass
+        other = StoredSegment(self, start, text, context)
+        other.record, other.fixable = record, kind == "comment"
+        return other
+
+    @cached_property
+    def _siblings(self) -> dict[int, Siblings]:
+        return {}
+
+    def siblings(self, string: "JsonString") -> Siblings | None:
+        if not string.stack:
+            return None
+        offset = string.stack[-1].offset
+        if offset not in self._siblings:
+            self._siblings[offset] = self.keys_of_object(offset, string)
+        return self._siblings[offset]
+
+    def keys_of_object(self, offset: int, string: "JsonString") -> Siblings:
+        walker = Walker(self.data, self.offset, position=offset - self.offset)
+        return self.as_siblings(list(keys_in(walker, self.size)), string)
+
+    def as_siblings(self, keys: list[tuple[str, int | None]], string: "JsonString") -> Siblings:
+        positions = dict(reversed(keys))
+        parent = Walker(b"", 0, string.stack[self.outer_frames : -1]).steps
+
+        def locate(key: str) -> Location:
+            position = positions[key]
+            line = None if position is None else self.data.count(self.newline, 0, position) + 1
+            return Location(self.document.source.path, line, string.record, field_name([*parent, key]))
+
+        return Siblings("key", [key for key, _ in keys], locate)
+
+
+def keys_in(walker: Walker, end: int) -> Iterator[tuple[str, int | None]]:
+    """The keys of the outermost object from where the walker stands, with their positions."""
+    for token in walker.tokens(end):
+        walker.skip_before = end
+        if not walker.stack:
+            return
+        if token.lastgroup == "key" and len(walker.stack) == 1:
+            yield key_text(token["key"]), token.start()
+
+
+class JsonString(StoredSegment):
+    block: JsonBlock
+    stack: tuple[Frame, ...]
+    #: The position of the closing quote.
+    end: int
+
+    @cached_property
+    def steps(self) -> list[str | int]:
+        return Walker(b"", 0, self.stack[self.block.outer_frames :]).steps
+
+    @cached_property
+    def field(self) -> str | None:  # type: ignore[override]
+        return field_name(self.steps)
+
+    def siblings(self) -> Siblings | None:
+        return self.block.siblings(self) if self.is_key else None
+
+    def note_line_separators(self) -> None:
+        faults, byte, index = [], self.start, 0
+        for found in re.finditer(f"[{LINE_SEPARATORS}]", self.text):
+            byte, index = self.advance(byte, index, found.start()), found.start()
+            if self.block.data[byte] != ord("\\"):
+                message = (
+                    f"a raw U+{ord(found[0]):04X} ends the record for readers that split on any line end"
+                )
+                faults.append(("line-separator", Fault(*found.span(), message, found[0], True)))
+        self.faults = faults
+
+    def advance(self, byte: int, start: int, end: int) -> int:
+        data, text = self.block.data, self.text[start:end]
+        for usual in (json.encoder.encode_basestring_ascii, json.encoder.encode_basestring):
+            stored = usual(text)[1:-1].encode("utf-8", "surrogatepass")
+            if data.startswith(stored, byte):
+                return byte + len(stored)
+        while start < end:
+            escape = _ESCAPE.match(data, byte)
+            byte = escape.end() if escape else super().advance(byte, start, start + 1)
+            start += 1
+        return byte
+
+    def stored(self, replacement: str, old: bytes) -> bytes:
+        escaped = bool(re.search(rb"\\u(?!00[0-7])", old)) or replacement in tuple(LINE_SEPARATORS)
+        stored = json.dumps(replacement, ensure_ascii=escaped)[1:-1].encode("utf-8", "surrogateescape")
+        if escaped and self._has_capital_hex:
+            stored = re.sub(rb"(?<=\\u)....", lambda digits: digits[0].upper(), stored)
+        return stored.replace(b"/", b"\\/") if b"\\/" in old else stored
+
+    @cached_property
+    def _has_capital_hex(self) -> bool:
+        sample = re.compile(rb"\\u\d{0,3}([a-fA-F])")
+        found = sample.search(self.block.data, self.start, self.end) or sample.search(
+            self.block.document.head
+        )
+        return bool(found and found[1].isupper())
+
+    def caution(self, start: int, end: int, replacement: str) -> str | None:
+        if len(replacement) != end - start and not self.is_key and self._has_offsets:
+            return SHIFTS_OFFSETS
+        return self.block.value_caution(self, start, end)
+
+    @cached_property
+    def _has_offsets(self) -> bool:
+        return self.block.has_offsets(self.stack)

@@ -1,0 +1,95 @@
+"""Triggers as JSON stores them, where any character may be a `\\uXXXX` escape."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from ..prefilter import Spelling
+from ..unicode.classes import UNUSUAL_IN_KEY, Range, class_body, class_ranges, literally, merge_ranges
+from .fields import leaf_of
+
+_SHORT_ESCAPES = {'"': '"', "\\": "\\\\", "/": "/", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t"}
+_ANY = "\0-\U0010ffff"
+_IN_STRING = r'(?:[^"\\\n]|\\.)*'
+_SPACE = r"[ \t\r\n]*"
+LINE_SEPARATORS = "\x85\u2028\u2029"
+
+
+def _clipped(ranges: list[Range], low: int, high: int) -> list[Range]:
+    return [(max(first, low), min(last, high)) for first, last in ranges if first <= high and last >= low]
+
+
+@cache
+def _hex(ranges: tuple[Range, ...], digits: int = 4) -> str:
+    """A pattern for the numbers in the ranges, written with this many hexadecimal digits."""
+    if ranges == ((0, 16**digits - 1),):
+        return "[0-9a-fA-F]" * digits
+    step = 16 ** (digits - 1)
+    below: dict[int, list[Range]] = {}
+    for first, last in ranges:
+        for digit in range(first // step, last // step + 1):
+            below.setdefault(digit, []).append(
+                (max(first - digit * step, 0), min(last - digit * step, step - 1))
+            )
+    leads: dict[str, str] = {}
+    for digit, rest in below.items():
+        tail = _hex(tuple(rest), digits - 1)
+        leads[tail] = leads.get(tail, "") + f"{digit:x}{digit:X}"
+    return "(?:" + "|".join(f"[{lead}]{tail}" for tail, lead in leads.items()) + ")"
+
+
+def _surrogate_pairs(ranges: list[Range]) -> Iterator[str]:
+    lows: dict[Range, list[Range]] = {}
+    for first, last in ranges:
+        (high_first, low_first), (high_last, low_last) = (
+            divmod(first - 0x10000, 1024),
+            divmod(last - 0x10000, 1024),
+        )
+        if high_first == high_last:
+            lows.setdefault((high_first, high_first), []).append((low_first, low_last))
+            continue
+        lows.setdefault((high_first, high_first), []).append((low_first, 1023))
+        lows.setdefault((high_last, high_last), []).append((0, low_last))
+        if high_last - high_first > 1:
+            lows[high_first + 1, high_last - 1] = [(0, 1023)]
+    highs: dict[tuple[Range, ...], list[Range]] = {}
+    for (first, last), low in lows.items():
+        highs.setdefault(tuple((a + 0xDC00, b + 0xDC00) for a, b in low), []).append(
+            (first + 0xD800, last + 0xD800)
+        )
+    return (rf"{_hex(tuple(merge_ranges(high)))}\\u{_hex(low)}" for low, high in highs.items())
+
+
+@cache
+def _stored(body: str) -> str:
+    """One character of a class. Half a surrogate pair is none, and so stops the scanner like a bad byte."""
+    ranges = class_ranges(body)
+    basic = _clipped(ranges, 0, 0xD7FF) + _clipped(ranges, 0xE000, 0xFFFF)
+    astral = _clipped(ranges, 0x10000, 0x10FFFF)
+    raw = _clipped(basic, 0, 0x5B) + _clipped(basic, 0x5D, 0xFFFF) + astral
+    numbers = ([_hex(tuple(basic))] if basic else []) + list(_surrogate_pairs(astral))
+    short = "".join(s for c, s in _SHORT_ESCAPES.items() if _clipped(basic, ord(c), ord(c)))
+    ways = [f"[{class_body(raw)}]"] * bool(raw) + [rf"\\[{short}]"] * bool(short)
+    ways += [rf"\\u(?:{'|'.join(numbers)})"] * bool(numbers)
+    return f"(?:{'|'.join(ways)})" if ways else f"[^{_ANY}]"
+
+
+def _spelled(trigger: str) -> str:
+    return re.sub(r"(?s)\[((?:[^\\\]]|\\.)+)\]", lambda found: _stored(found[1]), trigger)
+
+
+@cache
+def json_spelling(keys: tuple[str, ...]) -> Spelling:
+    """It also hits unusual keys, unusual values of the `--key` fields and raw line separators."""
+
+    def spelling(trigger: str) -> tuple[str, str]:
+        unusual = _stored(UNUSUAL_IN_KEY)
+        triggers = [_spelled(trigger), f"[{LINE_SEPARATORS}]", f'{unusual}{_IN_STRING}"{_SPACE}:']
+        for leaf in map(leaf_of, keys):
+            name = _spelled(literally(leaf))
+            earlier_items = rf'(?:\[(?:[^"{{}}\n]|"{_IN_STRING}")*?)?'
+            lead = "" if "*" in leaf else f'{name}"{_SPACE}:{_SPACE}{earlier_items}"{_IN_STRING}?'
+            triggers.append(lead + unusual)
+        return "|".join(triggers), _stored(_ANY)
+
+    return spelling

@@ -1,0 +1,92 @@
+"""Walks JSON bytes and keeps the path to where it stands. It takes comments and errors in its stride."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import re2
+
+from ..model import Error
+
+DEEPEST = 1000
+_STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
+_TOKEN = re.compile(
+    rb"(?P<key>%b)[ \t\r\n]*+:|(?P<string>%b)|(?P<mark>[{}\[\],])" % (_STRING, _STRING)
+    + rb'|(?P<comment>//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z))|(?P<other>"[^\n]*+|[^"{}\[\], \t\r\n][^"{}\[\],/\r\n]*+)'
+)
+_SKIPPED_DEPTH = 24
+
+
+@cache
+def _container() -> Callable[..., Any]:
+    """Matches a whole array or object natively, if it has no comment and is not too deep."""
+    flat = r'[^"{}\[\]/]|"(?:[^"\\\n]|\\.)*"'
+    pattern = rf"[{{\[](?:{flat})*[}}\]]"
+    for _ in range(_SKIPPED_DEPTH):
+        pattern = rf"[{{\[](?:{flat}|{pattern})*[}}\]]"
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    match: Callable[..., Any] = re2.compile(pattern.encode(), options).match
+    return match
+
+
+class Frame(NamedTuple):
+    """An open array or object."""
+
+    #: Where its bracket stands in the file.
+    offset: int
+    #: The index in an array, or the stored key in an object.
+    step: int | bytes
+
+
+def decoded(stored: bytes) -> str:
+    """A stored string with its quotes. Raises ValueError at a bad escape."""
+    text: str = json.decoder.scanstring(stored.decode("utf-8", "surrogateescape"), 1, False)[0]  # type: ignore[attr-defined]
+    return text
+
+
+def key_text(stored: bytes) -> str:
+    try:
+        return decoded(stored)
+    except ValueError:
+        return stored[1:-1].decode("utf-8", "surrogateescape")
+
+
+class Walker:
+    def __init__(self, data: bytes, offset: int, stack: tuple[Frame, ...] = (), position: int = 0) -> None:
+        self._data = data
+        self._offset = offset
+        self.stack = list(stack)
+        self.position = position
+        #: Containers that end before this are passed in one step.
+        self.skip_before = 0
+
+    @property
+    def steps(self) -> list[str | int]:
+        return [step if isinstance(step, int) else key_text(step) for _, step in self.stack]
+
+    def tokens(self, end: int) -> Iterator[re.Match[bytes]]:
+        """Every token that is not skipped, once the stack has taken it in."""
+        data, stack, search = self._data, self.stack, _TOKEN.search
+        while token := search(data, self.position, end):
+            start, self.position = token.span()
+            kind = token.lastgroup
+            if kind == "key":
+                if stack and not isinstance(stack[-1].step, int):
+                    stack[-1] = Frame(stack[-1].offset, token["key"])
+            elif kind == "mark":
+                mark = data[start]
+                if mark in b"{[":
+                    if start < self.skip_before and (whole := _container()(data, start, self.skip_before)):
+                        self.position = whole.end()
+                        continue
+                    stack.append(Frame(self._offset + start, 0 if mark == ord("[") else b'""'))
+                    if len(stack) > DEEPEST:
+                        raise Error(f"the JSON is nested deeper than the limit of {DEEPEST:,} levels")
+                elif mark != ord(","):
+                    del stack[-1:]
+                elif stack and isinstance(index := stack[-1].step, int):
+                    stack[-1] = Frame(stack[-1].offset, index + 1)
+            yield token

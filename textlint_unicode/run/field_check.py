@@ -1,0 +1,30 @@
+"""A `--field` or `--key` that names nothing would pass any dataset, so it is an error."""
+
+from contextlib import suppress
+
+from .. import formats
+from ..formats.base import NotText, Piece
+from ..formats.fields import matcher, without_indexes
+from ..model import Error
+from .check import Check
+from .config import unknown
+
+
+def require_fields(check: Check) -> None:
+    settings = check.settings
+    missing = {*settings.field, *settings.key}
+    seen: set[str] = set()
+    for path, result in sorted(check.results.items()):
+        with suppress(Error, NotText, OSError):  # The scan has reported these.
+            if formats.is_dataset(path) and not result.unread:
+                blocks = check.examiner.document(result.source).blocks(Piece(result.source), None)
+                for field in (segment.field for block in blocks for segment in block.segments()):
+                    if field and field not in seen:
+                        missing = {pattern for pattern in missing if not matcher(pattern)(field)}
+                        if not missing:
+                            return
+                        if len(seen) < 10_000:
+                            seen.add(field)
+    known = sorted({without_indexes(field) for field in seen})[:30]
+    for pattern in sorted(missing) if seen else ():
+        check.ledger.errors.append(unknown("field", pattern, known))
