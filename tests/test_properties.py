@@ -42,6 +42,7 @@ def test_findings_are_the_same_at_any_block_size(name, data, size):
     with (
         mock.patch.object(stream, "BLOCK_SIZE", size),
         mock.patch.object(scan, "PIECE_SIZE", size * 2),
+        mock.patch.object(scan, "SMALLEST_PIECE", size),
         mock.patch.object(tasks, "SMALL_FILE", 0),
     ):
         assert in_process(name, data, fix=True) == expected

@@ -62,11 +62,9 @@ class Engine:
 
     def faults(self, text: str, context: Context) -> Iterator[tuple[str, Fault]]:
         """Each fault with the name of its rule, from left to right."""
-        rules = self.triggered(text)
-        if not rules:
-            return
         if "\n" not in text:
-            yield from self._line_faults(text, rules, context)
+            if rules := self.triggered(text):
+                yield from self._line_faults(text, rules, context)
             return
         data, next_hit = encoded(text) + b"\n" + PADDING, self.scanner(unescaped).next_hit
         byte = offset = 0

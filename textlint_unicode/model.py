@@ -42,6 +42,8 @@ class Context(NamedTuple):
     from_encoding: str | None = None
     #: The `--key` fields.
     keys: tuple[str, ...] = ()
+    #: A later pass need not check the syntax of clean records again.
+    first_pass: bool = True
 
 
 class Fault(NamedTuple):

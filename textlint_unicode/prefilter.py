@@ -53,10 +53,10 @@ class Scanner:
         pattern = f"(?:{character})*?(?:{trigger})|(?:{character})*(?:\\z|\\C)"
         self._match = re2.compile(encoded(pattern), _options()).match
 
-    def next_hit(self, data: bytes, start: int = 0) -> int | None:
-        """The last byte of the next hit. The data must end in `PADDING`."""
-        end: int = self._match(data, start).end()
-        return None if end == len(data) else end - 1
+    def next_hit(self, data: bytes, start: int = 0, stop: int | None = None) -> int | None:
+        """The last byte of the next hit. The data must end in `PADDING`, or `stop` follow a JSON line's end."""
+        end: int = self._match(data, start, stop).end()
+        return None if end == (stop or len(data)) else end - 1
 
 
 class Dispatcher:

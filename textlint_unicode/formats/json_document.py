@@ -102,7 +102,6 @@ class DocumentBlock(JsonBlock):
         self._stack = state.stack
         self._is_last = not data.endswith(b",")
         self.outer_frames = int(document.is_array)
-        self._first_index = _index(state.stack)
         self._objects: dict[int, bool] = {}
 
     def survey(self) -> None:
@@ -115,7 +114,8 @@ class DocumentBlock(JsonBlock):
                 walker.skip_before = self.size
                 self.records += token[0] == b"," and len(walker.stack) == 1
             self.records += self._is_last and not re.fullmatch(rb"\s*\[?\s*\]\s*", self.data)
-        self._check_syntax()
+        if self.document.context.first_pass:
+            self._check_syntax()
 
     def _check_syntax(self) -> None:
         openers = [b"[" if isinstance(step, int) else b'{"":' for _, step in self._stack]
@@ -141,17 +141,15 @@ class DocumentBlock(JsonBlock):
     def segments(self) -> Iterator[Segment]:
         walker = self._walker()
         hit = self.next_hit(0)
-        walker.skip_before = hit or 0
+        record = 1
         for token in walker.tokens(self.size) if hit is not None else ():
+            walker.skip_before = hit or 0
+            record += self.document.is_array and token[0] == b"," and len(walker.stack) == 1
             if hit is not None and token.end() > hit:
                 if token.lastgroup != "mark":
-                    yield self.segment(token, walker, self._record(walker))
+                    yield self.segment(token, walker, record)
                 if (hit := self.next_hit(token.end())) is None:
                     return
-                walker.skip_before = hit
-
-    def _record(self, walker: Walker) -> int:
-        return _index(tuple(walker.stack[:1])) - self._first_index + 1 if self.document.is_array else 1
 
     def has_offsets(self, stack: tuple[Frame, ...]) -> bool:
         if not self.document.is_array:
@@ -177,7 +175,3 @@ class DocumentBlock(JsonBlock):
         if offset >= self.offset and (self._is_last or self._end_of(offset - self.offset)):
             return super().keys_of_object(offset, string)
         return self.as_siblings(self.document.keys_of_object(offset), string)
-
-
-def _index(stack: tuple[Frame, ...]) -> int:
-    return stack[0].step if stack and isinstance(stack[0].step, int) else 0

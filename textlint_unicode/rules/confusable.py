@@ -43,6 +43,7 @@ _CAPITAL_DOUBLES = (
 )
 # Shorter words have twins by chance.
 _DOUBLE = f"[{_SMALL_DOUBLES}{_CAPITAL_DOUBLES}]{{3,}}"
+_NATIVE_LETTER = f"[{CYRILLIC}{GREEK}--[{_SMALL_DOUBLES}{_CAPITAL_DOUBLES}]]"
 _ASCII_DOUBLE = "[aceopxy]{3,}"
 _NAME_WITH_ENDING = "[a-z]?[A-Z][A-Za-z]+[b-df-hj-np-tv-xze](?:[\u0430\u0435\u0443]|\u0430\u0445)"
 _BESIDE = r"[ ,;.!?\-\u2013\u2014\xa0]{1,4}"
@@ -177,7 +178,11 @@ def _double(line: str, start: int, end: int, context: Context) -> Fault | None:
         script, other = _script(word[0]), "Latin"
         at_home = not {"Cyrillic", "Greek"}.isdisjoint(_neighbours(line, start, end))
         # Among its own kind it is an ordinary word, and a twin is chance. Acronyms are the exception.
-        if at_home and (context.dataset_value or not word.isupper()):
+        if at_home and not word.isupper():
+            return None
+        # In a large dataset every short word has a twin somewhere, so there it must stand out more.
+        nearby = compiled(_NATIVE_LETTER).search(line, max(start - 80, 0), end + 80)
+        if context.dataset_value and (at_home or nearby):
             return None
     elif compiled(f"(?<=[{CYRILLIC}] ){_ASCII_DOUBLE}(?= [{CYRILLIC}])").match(line, start):
         script, other, at_home = "Latin", "Cyrillic", False

@@ -16,6 +16,7 @@ from .scratch import Handle, Scratch
 from .tasks import Done, Examiner, Message, Opened, Report, Suspects, Unread, pack
 
 PIECE_SIZE = 1 << 22
+SMALLEST_PIECE = 1 << 20
 _FILES_PER_TASK = 512
 #: Below these, starting processes costs more than it saves.
 MANY_FILES = 500
@@ -105,7 +106,7 @@ class Scan:
         self._large: list[Opened] = []
         self._advance: Callable[[float], None] = lambda done: None
 
-    def run(self, entries: Iterable[Entry], progress: Progress = no_progress) -> dict[str, FileResult]:
+    def run(self, entries: Iterable[Entry], progress: Progress) -> dict[str, FileResult]:
         entries = iter(entries)
         first = list(islice(entries, MANY_FILES + 1))
         remaining = chain(first, entries)
@@ -114,26 +115,24 @@ class Scan:
         batches = iter(lambda: list(islice(remaining, next(sizes))), [])
         self._collect(self._executor.map(self._examiner.read_entries, batches, len(first) > MANY_FILES))
         total = sum(opened.signature.size for opened in self._large)
-        size = min(PIECE_SIZE, max(total // (self._executor.jobs * 4), PIECE_SIZE // 16 + 1))
         with progress(self._examiner.label, total) as self._advance:
-            self._collect(
-                self._executor.map(self._examiner.read_pieces, self._tasks(size), total > MANY_BYTES)
-            )
+            self._collect(self._executor.map(self._examiner.read_pieces, self._tasks(), total > MANY_BYTES))
         return self.files
 
-    def _tasks(self, size: int) -> Iterator[list[Piece]]:
+    def _tasks(self) -> Iterator[list[Piece]]:
         alone = len(self._large) < self._executor.jobs
         task: list[Piece] = []
         load = 0
         for source, (length, _), _ in self._large:
-            if length > size:
+            if length > SMALLEST_PIECE:
+                size = min(PIECE_SIZE, max(length // (self._executor.jobs * 4), SMALLEST_PIECE))
                 try:
                     yield from ([piece] for piece in self._examiner.document(source).pieces(size, alone))
                 except (NotText, Error, OSError) as error:
                     self._collect([self._examiner.unread(source.path, error)])
                 continue
             task.append(Piece(source))
-            if (load := load + length) >= size:
+            if (load := load + length) >= SMALLEST_PIECE:
                 yield task
                 task, load = [], 0
         if task:

@@ -74,6 +74,7 @@ class Examiner:
     """One pass over the files. This one runs the selected rules."""
 
     label = "Checking"
+    first_pass = True
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -91,7 +92,9 @@ class Examiner:
 
     def document(self, source: Source) -> Document:
         settings = self.settings.for_path(source.path)
-        return formats.open_document(source, settings.context, settings.commit_message)
+        return formats.open_document(
+            source, settings.context._replace(first_pass=self.first_pass), settings.commit_message
+        )
 
     def read_entries(self, entries: Sequence[Entry]) -> Iterator[Message]:
         ledger = Ledger()

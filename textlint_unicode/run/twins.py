@@ -8,7 +8,7 @@ from ..engine import KEY_MARK, Engine, finding
 from ..formats.base import Piece, Segment
 from ..model import Context, Entry, Fault, Finding, Location, Rule
 from ..prefilter import Scanner, Spelling
-from ..unicode.classes import SPACED_WORD, any_of_literals, compiled
+from ..unicode.classes import MOST_LITERALS, SPACED_WORD, any_of_literals, compiled, literally, not_before
 from ..unicode.display import contrast, quoted
 from .scan import FileResult
 from .settings import Settings
@@ -29,7 +29,15 @@ def _scanner(twins: frozenset[str], spelling: Spelling) -> Scanner:
 
 
 def _trigger(twins: Iterable[str]) -> str:
-    return any_of_literals({twin.partition(KEY_MARK)[2] or twin for twin in twins})
+    texts = {twin.partition(KEY_MARK)[2] or twin for twin in twins}
+    # Without an end, `Beca` would hit every `Because`.
+    words = (
+        {text for text in texts if text.isascii() and text.isalpha()}
+        if len(texts) <= MOST_LITERALS
+        else set()
+    )
+    whole = [f"(?:{'|'.join(map(literally, sorted(words)))}){not_before('A-Za-z')}"] if words else []
+    return "|".join(whole + ([any_of_literals(texts - words)] if texts - words else []))
 
 
 class _TwinEngine(Engine):
@@ -62,6 +70,7 @@ _twin_engine = lru_cache(maxsize=1)(_TwinEngine)
 
 class _TwinSearch(Examiner):
     label = "Comparing spellings"
+    first_pass = False
 
     def __init__(self, settings: Settings, twins: frozenset[str]) -> None:
         super().__init__(settings)

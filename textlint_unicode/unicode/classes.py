@@ -32,7 +32,7 @@ UNUSUAL_IN_KEY = (
     "^\0-\x7f\xc0-\u0131\u0134-\u017e\u1ea0-\u1ef9\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uac00-\ud7a3"
 )
 #: With more literals than this, building a scanner takes longer than a coarser one loses.
-_MOST_LITERALS = 500
+MOST_LITERALS = 500
 #: A word of any script but Han, for the `regex` module.
 SPACED_WORD = r"[[\p{L}\p{M}]--\p{Han}]+"
 
@@ -87,8 +87,8 @@ def literally(text: str) -> str:
 def any_of_literals(texts: Collection[str]) -> str:
     """A trigger that matches at least wherever one of the texts starts."""
     lines = {text.partition("\n")[0] or "\n" for text in texts}
-    prefixes = ({line[:length] for line in lines} for length in (16, 4, 2))
-    if few := next((starts for starts in prefixes if len(starts) <= _MOST_LITERALS), None):
+    prefixes = ({line[:length] for line in lines} for length in (200, 4, 2))
+    if few := next((starts for starts in prefixes if len(starts) <= MOST_LITERALS), None):
         return "|".join(map(literally, sorted(few)))
     return f"[{class_body(merge_ranges((ord(line[0]), ord(line[0])) for line in lines))}]"
 
