@@ -40,8 +40,7 @@ class UnfilteredEngine(Engine):
 class Unfiltered(Examiner):
     """Runs every rule on every segment, as a reference for the prefilter."""
 
+    filtered = False
+
     def engine(self, path):
         return UnfilteredEngine(self.settings.rules, self.settings.normal_form, keys=self.settings.key)
-
-    def _is_clean(self, path, data):
-        return False

@@ -34,6 +34,18 @@ def data_folder(name):
     return folder
 
 
+def downloaded(name):
+    """The name of a real tokenizer, once it is in the cache."""
+    from textlint_unicode.model import Error
+    from textlint_unicode.tokenizer.sources import companion
+
+    try:
+        companion(name, "tokenizer.json")
+    except Error as error:
+        unavailable(str(error))
+    return name
+
+
 def as_bytes(body):
     return body if isinstance(body, bytes) else body.encode("utf-8", "surrogateescape")
 

@@ -68,7 +68,7 @@ class Rule(NamedTuple):
     trigger: str = ""
     #: Takes one line and yields faults from left to right. None if a later stage raises the rule.
     check: Callable[[str, Context], Iterable[Fault]] | None = None
-    #: "default", "opt-in", or "across" for a rule that `--across-files` turns on.
+    #: "default", "opt-in", or what turns it on: "across" (files), "tokenizer" or "audit".
     when: str = "default"
     #: Its faults explain whatever other rules see inside them.
     masks: bool = False
@@ -113,6 +113,13 @@ class Finding(NamedTuple):
     width: int = 0
     edit: Edit | None = None
     twin: str | None = None
+    #: Where findings are ranked, how much this one matters.
+    weight: int = 0
+    #: What a tokenizer rule or an audit knows besides, as JSON values.
+    details: dict[str, Any] | None = None
+
+    def order(self) -> tuple[int, int, int]:
+        return self.line or 0, self.record or 0, self.column or 0
 
     @property
     def fix(self) -> Fix | None:

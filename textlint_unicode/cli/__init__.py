@@ -15,6 +15,7 @@ from ..model import Error
 
 _COMMANDS = {
     "check": "check files, folders and datasets, and their names",
+    "inspect": "show a string at every layer, or where two strings part and meet again",
     "rules": "list the rules, or explain one",
 }
 # With no width, argparse imports shutil to measure the terminal, even when no help is shown.

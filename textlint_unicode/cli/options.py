@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..model import Error
 from ..run import config
 from ..run.settings import Settings
 
@@ -26,6 +27,12 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
         "--allow", action="append", metavar="TEXT", help="a code point (U+00A0), range or word"
     )
     group.add_argument("--normal-form", metavar="FORM", help="NFC (default) or NFD")
+    group.add_argument(
+        "--tokenizer",
+        action="append",
+        metavar="NAME",
+        help="a model, a file or folder, builtin:bert-uncased or builtin:nfkc",
+    )
     group = parser.add_argument_group("output")
     group.add_argument("--format", help=f"one of: {', '.join(config.FORMATS)}")
     switch("--statistics", "count the findings by rule")
@@ -35,4 +42,24 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
 
 def settings_from(options: argparse.Namespace) -> Settings:
     flags = {key.replace("_", "-"): value for key, value in vars(options).items() if value is not None}
-    return config.with_flags(config.load(), {key: flags[key] for key in flags.keys() & config.KEYS.keys()})
+    settings = config.with_flags(
+        config.load(), {key: flags[key] for key in flags.keys() & config.KEYS.keys()}
+    )
+    if settings.tokenizer:
+        from ..run.token_stage import load_tokenizers
+
+        load_tokenizers(settings)
+    # A check that was asked for is never skipped in silence.
+    needs = {
+        "tokenizer": ("--tokenizer", settings.tokenizer),
+        "across": ("--across-files", settings.across_files),
+    }
+    asked = {rule.name for rule in settings.rules}.intersection(
+        [*(settings.select or ()), *settings.extend_select]
+    )
+    for rule in settings.rules:
+        if rule.name in asked and rule.when in needs and not needs[rule.when][1]:
+            raise Error(f"the rule {rule.name} needs {needs[rule.when][0]}")
+    if settings.max_tokens and all(name.startswith("builtin:") for name in settings.tokenizer):
+        raise Error("--max-tokens needs a --tokenizer that has ids")
+    return settings

@@ -67,7 +67,7 @@ class Segment:
         return self.fixable
 
     def place(self, start: int, end: int, replacement: str | None) -> Place:
-        """Locate a span, and make the edit that replaces it. Calls come from left to right."""
+        """Locate a span, and make the edit that replaces it. Calls from left to right are the quickest."""
         return None, None, end - start, None if replacement is None else (start, end, replacement)
 
     def caution(self, start: int, end: int, replacement: str) -> str | None:
@@ -114,6 +114,17 @@ class Block(ABC):
 
     @abstractmethod
     def segments(self) -> Iterator[Segment]: ...
+
+    def texts(self, chosen: "Callable[[Block], Iterator[Segment]] | None") -> Sequence[str]:
+        """All values or lines, or the chosen ones. A format may have a quicker way than through segments."""
+        self._values = [
+            segment for segment in (chosen(self) if chosen else self.segments()) if not segment.is_key
+        ]
+        return [segment.text for segment in self._values]
+
+    def segment_of(self, index: int) -> Segment:
+        """The segment of one of the `texts`."""
+        return self._values[index]
 
 
 class Scanners(Protocol):

@@ -199,10 +199,10 @@ class Batch(Block):
                 zip(self.batch.schema.names, self.batch.columns, strict=True)
             ):
                 top = _below(lambda row: (row, [], ()), name, index if same else names.index(name))
-                columns += [self._values(*leaf) for leaf in _leaves(column, top, name)]
+                columns += [self._strings(*leaf) for leaf in _leaves(column, top, name)]
             yield from heapq.merge(*columns, key=lambda value: (value.record, value.route))
 
-    def _values(self, values: Any, address: Address, name: str) -> Iterator["Value"]:
+    def _strings(self, values: Any, address: Address, name: str) -> Iterator["Value"]:
         context = self.document.context
         keyed = any(matcher(re.sub(r"\[\d+\]", "", key), False)(name) for key in context.keys)
         scanner = (

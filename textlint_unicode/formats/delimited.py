@@ -82,7 +82,7 @@ class _Rows(StreamBlock):
             segment.cell, segment.row, segment.is_key = cell, row, is_header
             segment.record = self._numbers[index] or None
             if is_header or index >= self._first_record:
-                segment.field = "".join(layout.names[column : column + 1]) or str(column + 1)
+                segment.field = "".join(layout.names[column : column + 1]).strip(" ") or str(column + 1)
             yield segment
 
     @cached_property

@@ -36,7 +36,7 @@ class JsonDocument(JsonBase):
 
     @cached_property
     def is_array(self) -> bool:
-        return bool(re.compile(rb"\s*\[").match(self.head, self.start))
+        return bool(re.compile(rb"(?:\s|//.*|```.*|/\*(?s:.*?)\*/)*+\[").match(self.head, self.start))
 
     def spelling(self, data: bytes) -> Spelling:
         spelling = super().spelling(data)

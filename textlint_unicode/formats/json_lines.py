@@ -1,14 +1,16 @@
 """JSON Lines: one record a line."""
 
 import io
+import json
 import re
-from bisect import bisect_left
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 from ..model import Context, Source
 from ..prefilter import Scanner
-from .base import Note, Segment
+from .base import Block, Note, Segment
 from .json_block import OFFSETS, WORTH_MSGSPEC, JsonBase, JsonBlock, JsonString, syntax_checker, syntax_error
 from .json_spelling import LINE_SEPARATORS
 from .json_walker import Frame, Walker
@@ -20,8 +22,25 @@ class JsonLines(JsonBase):
         return JsonLinesBlock(self, data, offset, scanner)
 
 
-def open_document(source: Source, context: Context) -> JsonLines:
-    return JsonLines(source, context)
+def open_document(source: Source, context: Context) -> JsonBase:
+    document = JsonLines(source, context)
+    if re.compile(rb"\s*\[\s*?\n").match(document.head, document.start):  # One array, despite the suffix.
+        from .json_document import JsonDocument
+
+        return JsonDocument(source, context)
+    return document
+
+
+#: Objects become lists of their values, so that a repeated key loses none.
+_parse = json.JSONDecoder(object_pairs_hook=lambda pairs: [value for _, value in pairs], parse_int=len).decode
+
+
+def _add_strings(value: object, texts: list[str]) -> None:
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, str):
+            texts.append(item)
+        elif isinstance(item, list):
+            _add_strings(item, texts)
 
 
 class JsonLinesBlock(JsonBlock):
@@ -82,6 +101,38 @@ class JsonLinesBlock(JsonBlock):
                 yield segment
                 if not self.document.context.keys and (hit := self.next_hit(token.end(), end) or end) >= end:
                     return
+
+    def texts(self, chosen: Callable[[Block], Iterator[Segment]] | None) -> Sequence[str]:
+        self._starts: list[int] = []
+        if chosen:
+            return super().texts(chosen)
+        texts: list[str] = []
+        #: For each line, how many texts came before it.
+        self._before: list[int] = []
+        lines = self.data[: self.size].split(self.newline)
+        self._starts += accumulate((len(line) + 1 for line in lines), initial=0)
+        for number, line in enumerate(lines):
+            self._before.append(len(texts))
+            try:
+                _add_strings(_parse(line.decode()), texts)
+            except (ValueError, RecursionError):
+                texts[self._before[-1] :] = [segment.text for segment in self._values_of(number)]
+        return texts
+
+    def _values_of(self, number: int) -> list[Segment]:
+        start, end = self._starts[number : number + 2]
+        blank = not self.data[start:end].strip()
+        return (
+            []
+            if blank
+            else [s for s in self.record_segments(start, end - 1, number + 1, start) if not s.is_key]
+        )
+
+    def segment_of(self, index: int) -> Segment:
+        if not self._starts:
+            return super().segment_of(index)
+        number = bisect_right(self._before, index) - 1
+        return self._values_of(number)[index - self._before[number]]
 
     def record_number(self, line: int) -> int:
         return line - bisect_left(self._blank, line)

@@ -284,6 +284,8 @@ class StoredSegment(Segment):
 
     def place(self, start: int, end: int, replacement: str | None) -> Place:
         block = self.block
+        if start < self._index:
+            self._byte, self._index = self.start, 0
         first = self._byte = self.advance(self._byte, self._index, start)
         self._index = start
         last = self.advance(first, start, end)

@@ -1,7 +1,7 @@
 """Plain text and program source: each line is a segment."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -127,6 +127,20 @@ class _TextBlock(StreamBlock):
             start, end = self.line_at(hit)
             yield _Line(self, start, *self.document.decode(self.data[start:end], self.document.line_context))
             position = end + 1
+
+    def texts(self, chosen: object) -> Sequence[str]:
+        self._line_starts: list[int] = []
+        return self.document.decode(self.data[: self.size], self.document.context)[0].split(
+            self.newline.decode()
+        )
+
+    def segment_of(self, index: int) -> Segment:
+        if not self._line_starts:
+            self._line_starts += accumulate(
+                (len(line) + 1 for line in self.data.split(self.newline)), initial=0
+            )
+        start, end = self._line_starts[index : index + 2]
+        return _Line(self, start, *self.document.decode(self.data[start : end - 1], self.document.context))
 
     def _directives(self) -> Iterator[Directive]:
         for found in re.finditer(_DIRECTIVE, self.data):

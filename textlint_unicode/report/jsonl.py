@@ -21,6 +21,7 @@ def as_object(finding: Finding) -> dict[str, Any]:
         "message": finding.message,
         "fix": None if replacement is None else {"replacement": replacement, "safe": finding.safe},
         "related": [location._asdict() for location in finding.related],
+        **({"details": finding.details} if finding.details else {}),
     }
 
 

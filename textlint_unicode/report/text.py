@@ -1,6 +1,7 @@
 """The default format, for people."""
 
-from collections import Counter
+from bisect import insort
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 from typing import TextIO
@@ -18,12 +19,16 @@ def write(findings: Iterable[Finding], stream: TextIO, summary: Summary) -> None
     style = Style(stream)
     for path, in_file in groupby(findings, lambda finding: finding.path):
         seen: Counter[str] = Counter()
+        # Tokenizer findings are ranked, so they wait until the end of the file.
+        weightiest: dict[str, list[Finding]] = defaultdict(list)
         for finding in in_file:
             seen[finding.rule] += 1
-            if seen[finding.rule] <= SHOWN:
-                stream.write(
-                    _frame(finding, style, "yellow" if summary.is_warning(path, finding.rule) else "red")
-                )
+            if finding.weight:
+                insort(weightiest[finding.rule], finding, key=lambda ranked: -ranked.weight)
+                del weightiest[finding.rule][SHOWN:]
+            elif seen[finding.rule] <= SHOWN:
+                stream.write(_frame(finding, style, summary))
+        stream.writelines(_frame(finding, style, summary) for top in weightiest.values() for finding in top)
         for rule, count in seen.items():
             if count > SHOWN:
                 stream.write(
@@ -60,7 +65,8 @@ def advice(finding: Finding) -> str | None:
     return f"{action} ({'--fix' if finding.safe else '--fix --unsafe-fixes'})"
 
 
-def _frame(finding: Finding, style: Style, colour: str) -> str:
+def _frame(finding: Finding, style: Style, summary: Summary) -> str:
+    colour = "yellow" if summary.is_warning(finding.path, finding.rule) else "red"
     rule = style(finding.rule, colour)
     lines = [f"{style(visible(position(finding)), 'bold')}: {rule}: {visible(finding.message)}"]
     number = str(finding.line or "")

@@ -14,6 +14,7 @@ from . import (
     paths,
     structure,
     style,
+    tokens,
 )
 
 #: Where two findings start at one spot, the earlier rule comes first and its fix wins.
@@ -42,5 +43,10 @@ RULES: dict[str, Rule] = {
         style.TYPOGRAPHY,
         style.PRIVATE_USE,
         style.NON_ASCII_CHARACTER,
+        tokens.TOKEN_COLLAPSE,
+        tokens.TOKEN_LOSS,
+        tokens.TOKEN_DIVERGENCE,
+        tokens.SPECIAL_TOKEN,
+        tokens.TOKEN_TRUNCATION,
     )
 }

@@ -1,5 +1,6 @@
 """A run of `check`: scan, take a second look where needed, and give the findings that stand."""
 
+import heapq
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from types import TracebackType
@@ -9,12 +10,13 @@ from ..model import Entry, Finding, Source
 from .executors import Executor
 from .ledger import Ledger
 from .names import Names
-from .scan import FileResult, Progress, Scan, no_progress
+from .scan import FileResult, Gather, Progress, Scan, no_progress
 from .scratch import Scratch
 from .settings import Settings
 from .tasks import Examiner
 
 if TYPE_CHECKING:
+    from .token_stage import TokenStage
     from .twins import Twins
 
 
@@ -33,6 +35,7 @@ class Check:
         self._progress = progress
         self._drafted: dict[str, Source] = {}
         self._twins: Twins | None = None
+        self._tokens: TokenStage | None = None
         #: Everything that the run was given, where a later step needs all of it.
         self.entries: list[Entry] = []
 
@@ -47,7 +50,7 @@ class Check:
 
     def run(self, entries: Iterable[Entry]) -> None:
         entries = self._names.note(entries)
-        if self.settings.across_files or self.settings.output:
+        if self.settings.across_files or self.settings.output or self.settings.tokenizer:
             entries = self.entries = list(entries)
         if self.settings.across_files:
             self.examiner.settings = self.settings._replace(file_names=self._names.unusual_names())
@@ -60,27 +63,52 @@ class Check:
         for source in sources:
             self.results.pop(source.path, None)
             self._drafted[source.path] = source
-        ledger = Ledger()
-        self.results |= self._scan(self.examiner, sources, ledger)
-        self.ledger.errors += ledger.errors
+        self.results |= self._scan(self.examiner, sources)
         self._compare()
 
     def _scan(
-        self, examiner: Examiner, entries: Iterable[Entry], ledger: Ledger | None = None
+        self,
+        examiner: Examiner,
+        entries: Iterable[Entry],
+        ledger: Ledger | None = None,
+        gather: Gather | None = None,
     ) -> dict[str, FileResult]:
-        return Scan(examiner, self._executor, self.scratch, ledger or Ledger()).run(entries, self._progress)
+        later = Ledger()
+        results = Scan(examiner, self._executor, self.scratch, ledger or later).run(
+            entries, self._progress, gather
+        )
+        self.ledger.errors += later.errors
+        return results
+
+    def _current_entries(self) -> list[Entry]:
+        return [
+            self._drafted.get(entry if isinstance(entry, str) else entry.path, entry)
+            for entry in self.entries
+        ]
+
+    def compare_tokens(self) -> None:
+        """It has no fixes, so it runs once, on the text as the fixes leave it."""
+        if self.settings.tokenizer and self._tokens is None:
+            from .token_stage import TokenStage
+
+            def scan(examiner: Examiner, gather: Gather) -> dict[str, FileResult]:
+                return self._scan(examiner, self._current_entries(), gather=gather)
+
+            self._tokens = TokenStage(self.settings, scan, self._executor, self.scratch)
 
     def _compare(self) -> None:
         if any(result.suspects for result in self.results.values()):
             from .twins import Twins
 
-            current = [self._drafted.get(e if isinstance(e, str) else e.path, e) for e in self.entries]
             self._twins = Twins(self.settings.across_files)
-            self._twins.search(self.results, current, self.settings, self._scan)
+            self._twins.search(self.results, self._current_entries(), self.settings, self._scan)
 
     def findings(self) -> Iterator[Finding]:
         """In path and position order."""
-        for path in sorted(self.results.keys() | self.name_findings.keys()):
+        self.compare_tokens()
+        for path in sorted(
+            {*self.results, *self.name_findings, *(self._tokens.survey if self._tokens else ())}
+        ):
             findings = chain(self.name_findings.get(path, ()), self.content_findings(path))
             current = self._current(path)
             yield from (
@@ -95,10 +123,14 @@ class Check:
 
     def content_findings(self, path: str) -> Iterator[Finding]:
         result = self.results.get(path)
-        if result is None:
-            return
-        ignored, findings = result.ignored, result.findings()
-        for finding in self._twins.confirmed(findings) if self._twins and result.suspects else findings:
+        findings = result.findings() if result else iter(())
+        if self._twins and result and result.suspects:
+            findings = self._twins.confirmed(findings)
+        if self._tokens:
+            findings = heapq.merge(findings, self._tokens.findings(path), key=Finding.order)
+            result = result or self._tokens.survey.get(path)
+        ignored = result.ignored if result else {}
+        for finding in findings:
             if ignored:
                 directives = ignored.get(None, []) + ignored.get(finding.line, [])
                 if any(finding.rule in rules for rules in directives):

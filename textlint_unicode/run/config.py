@@ -129,6 +129,8 @@ KEYS = _PER_PATH | {
     "key": _fields,
     "max-rate": _rate,
     "output": _string,
+    "tokenizer": lambda value: tuple(dict.fromkeys(_strings(value))),
+    "max-tokens": _count,
     "fix": _switch,
     "unsafe-fixes": _switch,
     "diff": _switch,
@@ -173,11 +175,21 @@ def load() -> Settings:
             try:
                 table = _read(path) if os.path.isfile(path) else None
                 if table is not None:
-                    return Settings(root=folder).layered(_validated(table, KEYS))
+                    return _anchored(Settings(root=folder).layered(_validated(table, KEYS)))
             except ValueError as error:
                 raise Error(f"{os.path.relpath(path)}: {error}") from None
         if folder == (folder := os.path.dirname(folder)):
             return Settings()
+
+
+def _anchored(settings: Settings) -> Settings:
+    """Paths in a settings file start at its folder."""
+
+    def path(name: str) -> str:
+        return os.path.relpath(os.path.join(settings.root, name))
+
+    tokenizers = tuple(path(name) if os.path.exists(path(name)) else name for name in settings.tokenizer)
+    return settings._replace(tokenizer=tokenizers, output=settings.output and path(settings.output))
 
 
 def _read(path: str) -> dict[str, Any] | None:

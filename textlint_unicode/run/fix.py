@@ -34,6 +34,7 @@ def draft_fixes(check: Check) -> list[Draft]:
     for path in pending:
         check.ledger.fail(path, "the selected rules undo each other's fixes, so it is left as it was")
         check.recheck([drafts.pop(path).original])
+    check.compare_tokens()
     return [drafts[path] for path in sorted(drafts)]
 
 

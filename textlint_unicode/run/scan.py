@@ -4,6 +4,7 @@ import marshal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain, islice
+from typing import Any
 
 from ..formats.base import NotText, Piece
 from ..formats.storage import Signature
@@ -25,6 +26,10 @@ _MOST_NOTES = 20
 
 #: Takes a label and a total of bytes, and gives the function to call with each part that is done.
 Progress = Callable[[str, int], AbstractContextManager[Callable[[float], None]]]
+
+
+#: Takes the path and the extra of each report.
+Gather = Callable[[str, Any], None]
 
 
 def no_progress(label: str, total: int) -> AbstractContextManager[Callable[[float], None]]:
@@ -106,7 +111,10 @@ class Scan:
         self._large: list[Opened] = []
         self._advance: Callable[[float], None] = lambda done: None
 
-    def run(self, entries: Iterable[Entry], progress: Progress) -> dict[str, FileResult]:
+    def run(
+        self, entries: Iterable[Entry], progress: Progress, gather: Gather | None = None
+    ) -> dict[str, FileResult]:
+        self._gather = gather
         entries = iter(entries)
         first = list(islice(entries, MANY_FILES + 1))
         remaining = chain(first, entries)
@@ -152,6 +160,8 @@ class Scan:
                 continue
             elif isinstance(message, Report):
                 self.files[message.path].add(message)
+                if self._gather and message.extra:
+                    self._gather(message.path, message.extra)
             else:
                 self._set_aside(message)
 

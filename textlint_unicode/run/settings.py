@@ -28,6 +28,8 @@ class Settings(NamedTuple):
     key: tuple[str, ...] = ()
     max_rate: float | None = None
     output: str | None = None
+    tokenizer: tuple[str, ...] = ()
+    max_tokens: int | None = None
     fix: bool = False
     unsafe_fixes: bool = False
     diff: bool = False
@@ -64,7 +66,7 @@ class Settings(NamedTuple):
 
     @property
     def rules(self) -> list[Rule]:
-        modes = {"default", "across"} if self.across_files else {"default"}
+        modes = {"default", self.across_files and "across", self.tokenizer and "tokenizer"}
         chosen = (
             {name for name, rule in RULES.items() if rule.when in modes}
             if self.select is None

@@ -6,7 +6,7 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .. import formats
 from ..engine import Engine
@@ -49,6 +49,8 @@ class Report(NamedTuple):
     notes: Sequence[Note] = ()
     #: Of the findings that wait for a twin: by twin and text, the first location and the count.
     suspects: Suspects = {}  # noqa: RUF012
+    #: Whatever else this pass gathers.
+    extra: Any = None
 
 
 class Unread(NamedTuple):
@@ -75,6 +77,8 @@ class Examiner:
 
     label = "Checking"
     first_pass = True
+    #: Only segments with a hit are read.
+    filtered = True
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -132,7 +136,7 @@ class Examiner:
                 return None
             ledger.checked += 1
             large = status.st_size > SMALL_FILE
-            if not large and formats.is_plain_text(path):
+            if not large and self.filtered and formats.is_plain_text(path):
                 data = os.read(descriptor, status.st_size + 1)
                 if len(data) == status.st_size and self._is_clean(path, data):
                     return None
@@ -147,9 +151,10 @@ class Examiner:
         for piece in pieces:
             path = piece.source.path
             try:
-                engine = self.engine(path)
-                for block in self.document(piece.source).blocks(piece, engine):
-                    yield from self._reports(path, block, engine)
+                for block in self.document(piece.source).blocks(
+                    piece, self.engine(path) if self.filtered else None
+                ):
+                    yield from self.reports(path, block)
             except (NotText, Error, OSError) as error:
                 yield self.unread(path, error)
             yield Done(path, piece.share)
@@ -161,7 +166,8 @@ class Examiner:
             path, error.kind, error.finding if "invalid-utf8" in self.engine(path).selected else None
         )
 
-    def _reports(self, path: str, block: Block, engine: Engine) -> Iterator[Report]:
+    def reports(self, path: str, block: Block) -> Iterator[Report]:
+        engine = self.engine(path)
         findings = (finding for segment in self.chosen(block) for finding in engine.findings(segment, path))
         while len(batch := list(islice(findings, _FINDINGS_PER_REPORT))) == _FINDINGS_PER_REPORT:
             yield Report(path, pack(batch), suspects=_suspects(batch))

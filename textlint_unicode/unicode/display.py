@@ -91,7 +91,8 @@ def contrast(one: str, other: str) -> str:
     for a, b in ((1, 1), (1, 0), (0, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3)):
         if fold(left[:a]) == fold(right[:b]) and left[:a] != right[:b]:
             return f"{names(left[:a])} against {names(right[:b])}"
-    return f"{names(left, 2)} against {names(right, 2)}"
+    most = 2 if len(left + right) <= 4 else 1
+    return f"{names(left[:most])} against {names(right[:most])}"
 
 
 def counted(number: int, noun: str) -> str:

@@ -76,6 +76,23 @@ def json_lines(inputs: Inputs, name: str) -> Job:
     return job._replace(peers=peers | job.peers)
 
 
+_ENCODE_ALL = """
+import json, tokenizers, huggingface_hub
+tokenizer = tokenizers.Tokenizer.from_file(huggingface_hub.hf_hub_download(sys.argv[2], "tokenizer.json", local_files_only=True))
+tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+values = [value for line in open(sys.argv[1], "rb") for value in json.loads(line).values()]
+for start in range(0, len(values), 4096):
+    tokenizer.encode_batch(values[start : start + 4096], add_special_tokens=False)
+"""
+_TOKEN_RULES = "token-collapse,token-loss,token-divergence,special-token,token-truncation"
+
+
+def token_rules(inputs: Inputs, model: str) -> Job:
+    path = inputs.dataset("once.jsonl", 1)
+    ours = check(path, "--tokenizer", model, "--max-tokens", "512", "--select", _TOKEN_RULES)
+    return Job(ours, {"encode_batch on every value": python(_ENCODE_ALL, path, model)})
+
+
 JOBS: dict[str, Callable[[Inputs], Job]] = {
     "check: tree of 38,404 files": lambda inputs: files(inputs.tree()),
     "check: ten files": ten_files,
@@ -96,4 +113,10 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
     "check: JSONL, a finding in every record, 2 GB": lambda inputs: dataset(
         inputs, "faulty.jsonl", megabytes=2000
     ),
+    **{
+        f"tokenizer rules: {model.partition('/')[2]}, 13 MB": lambda inputs, model=model: token_rules(
+            inputs, model
+        )
+        for model in ("google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base", "openai-community/gpt2")
+    },
 }
