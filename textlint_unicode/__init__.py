@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .api import Finding, check_text, fix_text
+    from .api import AmbiguousName, Finding, audit, check_text, fix_text, resolve, restore
 
-__all__ = ["Finding", "check_text", "fix_text"]
+__all__ = ["AmbiguousName", "Finding", "audit", "check_text", "fix_text", "resolve", "restore"]
 __version__ = "0.1.0"
 
 

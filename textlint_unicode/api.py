@@ -1,8 +1,13 @@
 """The Python API. Every function is safe to call from several threads."""
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import Any, TypeVar
 
+from .auditing import objects
+from .auditing.judge import Judge
+from .auditing.loose import Loose
 from .engine import MOST_ROUNDS
 from .formats.base import StringSegment
 from .model import Error, Finding
@@ -11,9 +16,21 @@ from .run.settings import Settings, engine_for
 from .run.strings import fixed_text
 from .run.twins import confirmed_in
 
-__all__ = ["Finding", "check_text", "fix_text"]
+__all__ = ["AmbiguousName", "Finding", "audit", "check_text", "fix_text", "resolve", "restore"]
 
 Names = Iterable[str] | None
+#: A string, a list of messages, or a request or response as an SDK gives it (`model_dump()`).
+Exchange = str | list[Any] | dict[str, Any]
+Response = TypeVar("Response", str, list[Any], dict[str, Any])
+Candidate = TypeVar("Candidate", bound="str | os.PathLike[str]")
+
+
+class AmbiguousName(ValueError):
+    """A name stands for several candidates, and guessing could open the wrong file."""
+
+    def __init__(self, name: str, candidates: list[str]) -> None:
+        super().__init__(f"{name!a} could be any of {candidates!a}")
+        self.candidates = candidates
 
 
 def check_text(
@@ -51,6 +68,44 @@ def fix_text(
         if text == (text := fixed_text(text, _findings(text, settings), unsafe)):
             break
     return text
+
+
+def audit(prompt: Exchange, response: Exchange, *, tokenizer: str | None = None) -> list[Finding]:
+    """What the response re-encoded, and the faults that it brought in itself.
+
+    With a tokenizer, each `re-encoded` finding also says whether the model could tell the spellings apart.
+    """
+    _require_exchanges(prompt, response)
+    settings = Settings(auditing=True)
+    judge = Judge(engine_for(settings), settings.context, (tokenizer,) if tokenizer else ())
+    return [finding for _, finding in objects.findings_in(prompt, response, judge)]
+
+
+def restore(prompt: Exchange, response: Response) -> Response:
+    """A copy of the response with the prompt's bytes put back. A span with two possible originals is left."""
+    _require_exchanges(prompt, response)
+    settings = Settings(auditing=True, select=("re-encoded",))
+    result: Response = objects.restored(prompt, response, Judge(engine_for(settings), settings.context))
+    return result
+
+
+def resolve(name: str | os.PathLike[str], candidates: Iterable[Candidate]) -> Candidate | None:
+    """The candidate that a name stands for, or None. An exact match wins; several others raise AmbiguousName."""
+    wanted = os.fspath(name)
+    spelled = {os.fsdecode(candidate): candidate for candidate in candidates}
+    if wanted in spelled:
+        return spelled[wanted]
+    folded = Loose(wanted, escapes=True).folded
+    matches = [text for text in spelled if (text if text.isascii() else Loose(text).folded) == folded]
+    if len(matches) > 1:
+        raise AmbiguousName(wanted, matches)
+    return spelled[matches[0]] if matches else None
+
+
+def _require_exchanges(*values: object) -> None:
+    for value in values:
+        if not isinstance(value, str | list | dict):
+            raise TypeError(f"expected a str, list or dict, not {type(value).__name__}; try its model_dump()")
 
 
 def _frozen(names: Names) -> tuple[str, ...] | None:

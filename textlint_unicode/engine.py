@@ -113,12 +113,12 @@ class Engine:
             twin = f"{key}{KEY_MARK}{usual_twin(text)}"
             own.insert(0, ("key-collision", Fault(0, len(text), "", twin=twin)))
         if own:
-            faults = heapq.merge((entry for entry in own if self._wants(text, *entry)), faults, key=_start)
+            faults = heapq.merge((entry for entry in own if self.wants(text, *entry)), faults, key=_start)
         for name, fault in faults:
             found = finding(name, fault, segment, path)
             yield found._replace(related=related) if name == "key-collision" else found
 
-    def _wants(self, text: str, rule: str, fault: Fault) -> bool:
+    def wants(self, text: str, rule: str, fault: Fault) -> bool:
         return rule in self.selected and not (self._allowed and self._allowed.covers(text, fault))
 
     def _collision(self, segment: Segment, siblings: Siblings) -> tuple[Fault, tuple[Location, ...]] | None:

@@ -44,6 +44,8 @@ class Context(NamedTuple):
     keys: tuple[str, ...] = ()
     #: A later pass need not check the syntax of clean records again.
     first_pass: bool = True
+    #: A record, or a text file, must not be cut between blocks.
+    whole_records: bool = False
 
 
 class Fault(NamedTuple):

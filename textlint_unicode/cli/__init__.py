@@ -15,6 +15,7 @@ from ..model import Error
 
 _COMMANDS = {
     "check": "check files, folders and datasets, and their names",
+    "audit": "compare each response in LLM logs with what the model was shown",
     "inspect": "show a string at every layer, or where two strings part and meet again",
     "rules": "list the rules, or explain one",
 }

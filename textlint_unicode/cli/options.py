@@ -40,11 +40,13 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
     group.add_argument("-j", "--jobs", type=int, metavar="N", help="processes to use (default: all cores)")
 
 
-def settings_from(options: argparse.Namespace) -> Settings:
+def settings_from(options: argparse.Namespace, auditing: bool = False) -> Settings:
     flags = {key.replace("_", "-"): value for key, value in vars(options).items() if value is not None}
     settings = config.with_flags(
         config.load(), {key: flags[key] for key in flags.keys() & config.KEYS.keys()}
     )
+    if auditing:
+        settings = settings._replace(auditing=True, output=None, across_files=False, field=(), key=())
     if settings.tokenizer:
         from ..run.token_stage import load_tokenizers
 

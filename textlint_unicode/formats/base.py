@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import IO, Any, NamedTuple, Protocol, TypeVar
 
 from ..model import Context, Edit, Fault, Finding, Source
 from ..prefilter import Scanner, Spelling
 from ..unicode.collisions import Siblings
 from . import storage
+from .fields import nested
 from .source_code import CodeMap
 
 Value = TypeVar("Value")
@@ -47,6 +49,8 @@ class Segment:
 
     record: int | None = None
     field: str | None = None
+    #: The names and indexes that `field` spells.
+    steps: Sequence[str | int] = ()
     fixable = True
     #: It is a JSON key or a header, and `field` is the field that it names.
     is_key = False
@@ -104,6 +108,38 @@ class Note(NamedTuple):
     message: str
 
 
+class Record(NamedTuple):
+    """A record as plain Python values, and the way to the segment of any string in it."""
+
+    value: Any
+    line: int | None
+    number: int | None
+    stored: Callable[[tuple[Any, ...]], Segment] | None
+    #: What comes before its block.
+    offsets: tuple[int, int] = (0, 0)
+
+    def moved(self, lines: int, records: int) -> "Record":
+        line, number = self.line and self.line + lines, self.number and self.number + records
+        return Record(self.value, line, number, self.stored, (lines, records))
+
+    def segment(self, steps: tuple[Any, ...]) -> Segment:
+        assert self.stored
+        return _Moved(self.stored(steps), self.offsets[0], self.number)
+
+
+class _Moved(Segment):
+    def __init__(self, inner: Segment, lines: int, record: int | None) -> None:
+        super().__init__(inner.text, inner.context)
+        self._inner, self._lines, self.record, self.field = inner, lines, record, inner.field
+
+    def allows(self, start: int, end: int, replacement: str) -> bool:
+        return self.fixable and self._inner.allows(start, end, replacement)
+
+    def place(self, start: int, end: int, replacement: str | None) -> Place:
+        place = self._inner.place(start, end, replacement)
+        return place[0] and place[0] + self._lines, *place[1:]
+
+
 class Block(ABC):
     """A run of whole lines or records. Lines and records in it count from its start."""
 
@@ -121,6 +157,16 @@ class Block(ABC):
             segment for segment in (chosen(self) if chosen else self.segments()) if not segment.is_key
         ]
         return [segment.text for segment in self._values]
+
+    def parsed(self) -> Iterator[Record]:
+        """Tables give only their strings."""
+        values = (segment for segment in self.segments() if segment.record and not segment.is_key)
+        for number, segments in groupby(values, lambda segment: segment.record):
+            by_steps = {tuple(segment.steps): segment for segment in segments}
+            line = next(iter(by_steps.values())).place(0, 0, None)[0]
+            yield Record(
+                nested({steps: s.text for steps, s in by_steps.items()}), line, number, by_steps.__getitem__
+            )
 
     def segment_of(self, index: int) -> Segment:
         """The segment of one of the `texts`."""

@@ -223,7 +223,6 @@ class Batch(Block):
 class Value(Segment):
     batch: Batch
     record: int
-    steps: list[str | int]
     route: tuple[int, ...]
 
     def allows(self, start: int, end: int, replacement: str) -> bool:

@@ -83,6 +83,7 @@ class _Rows(StreamBlock):
             segment.record = self._numbers[index] or None
             if is_header or index >= self._first_record:
                 segment.field = "".join(layout.names[column : column + 1]).strip(" ") or str(column + 1)
+                segment.steps = [segment.field]
             yield segment
 
     @cached_property

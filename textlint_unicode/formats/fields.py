@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import Any
 
 #: Names of integers that count characters of another value in the record.
 OFFSET_NAME = (
@@ -34,3 +35,15 @@ def matcher(pattern: str, with_children: bool = True) -> Callable[[str], object]
     ]
     lead = rf"(?:{any_indexes}\.)?" if len(parts) > 1 else r"(?:.*\.)?"
     return re.compile("(?s)" + lead + r"\.".join(parts) + (r"(?:\..*)?" if with_children else "")).fullmatch
+
+
+def nested(strings: dict[tuple[str | int, ...], str]) -> Any:
+    """The lists and objects in which these strings have these addresses."""
+    if () in strings:
+        return strings[()]
+    below: dict[str | int, dict[tuple[str | int, ...], str]] = {}
+    for steps, text in strings.items():
+        below.setdefault(steps[0], {})[steps[1:]] = text
+    if indexes := [step for step in below if isinstance(step, int)]:
+        return [nested(below[index]) if index in below else None for index in range(max(indexes) + 1)]
+    return {name: nested(inside) for name, inside in below.items()}

@@ -10,14 +10,16 @@ from typing import Any
 from ..model import Context, Fault, Location, Source
 from ..prefilter import Spelling, unescaped
 from ..unicode.collisions import Siblings
-from .base import Segment
+from .base import Note, Record, Segment
 from .fields import OFFSET_NAME, SHIFTS_OFFSETS, field_name
-from .json_spelling import LINE_SEPARATORS, json_spelling
+from .json_spelling import json_spelling
+from .json_strings import LINE_SEPARATORS, escaped_like, stored_end
 from .json_walker import Frame, Walker, decoded, key_text
 from .stream import StoredSegment, StreamBlock, StreamDocument
 
 OFFSETS = rb'"%b"\s*:\s*(?:[\[{]|\d+\s*[,}])' % OFFSET_NAME.encode()
-_ESCAPE = re.compile(rb"(?i:\\ud[89ab]..\\ud[c-f]..)|\\u....|\\.")
+_STYLE_SAMPLE = 2048
+_decode = json.JSONDecoder(strict=False).decode
 #: Below this, importing the faster parser costs more than it saves.
 WORTH_MSGSPEC = 1 << 17
 
@@ -80,6 +82,30 @@ class JsonBlock(StreamBlock):
         other.record, other.fixable = record, kind == "comment"
         return other
 
+    def parse(self, start: int, end: int, line: int, number: int) -> Record | None:
+        """The record in this span. A malformed one gets a note."""
+        try:
+            value = _decode(self.document.decode(self.data[start:end], self.document.context)[0])
+        except (ValueError, RecursionError) as error:
+            self.notes = [
+                *self.notes,
+                Note(line, f"malformed record ({getattr(error, 'msg', 'too large')}); not audited"),
+            ]
+            return None
+        strings: dict[tuple[Any, ...], tuple[re.Match[bytes], Walker]] = {}
+
+        def stored(steps: tuple[Any, ...]) -> Segment:
+            walker = Walker(self.data, self.offset, (Frame(0, 0),) * self.outer_frames, start)
+            for token in () if strings else walker.tokens(end):
+                if token.lastgroup == "string":
+                    strings[tuple(walker.steps[self.outer_frames :])] = (
+                        token,
+                        Walker(b"", 0, tuple(walker.stack)),
+                    )
+            return self.segment(*strings[steps], number)
+
+        return Record(value, line, number, stored)
+
     @cached_property
     def _siblings(self) -> dict[int, Siblings]:
         return {}
@@ -125,7 +151,7 @@ class JsonString(StoredSegment):
     end: int
 
     @cached_property
-    def steps(self) -> list[str | int]:
+    def steps(self) -> list[str | int]:  # type: ignore[override]
         return Walker(b"", 0, self.stack[self.block.outer_frames :]).steps
 
     @cached_property
@@ -147,31 +173,14 @@ class JsonString(StoredSegment):
         self.faults = faults
 
     def advance(self, byte: int, start: int, end: int) -> int:
-        data, text = self.block.data, self.text[start:end]
-        for usual in (json.encoder.encode_basestring_ascii, json.encoder.encode_basestring):
-            stored = usual(text)[1:-1].encode("utf-8", "surrogatepass")
-            if data.startswith(stored, byte):
-                return byte + len(stored)
-        while start < end:
-            escape = _ESCAPE.match(data, byte)
-            byte = escape.end() if escape else super().advance(byte, start, start + 1)
-            start += 1
-        return byte
+        return stored_end(self.block.data, byte, self.text[start:end])
 
     def stored(self, replacement: str, old: bytes) -> bytes:
-        escaped = bool(re.search(rb"\\u(?!00[0-7])", old)) or replacement in tuple(LINE_SEPARATORS)
-        stored = json.dumps(replacement, ensure_ascii=escaped)[1:-1].encode("utf-8", "surrogateescape")
-        if escaped and self._has_capital_hex:
-            stored = re.sub(rb"(?<=\\u)....", lambda digits: digits[0].upper(), stored)
-        return stored.replace(b"/", b"\\/") if b"\\/" in old else stored
-
-    @cached_property
-    def _has_capital_hex(self) -> bool:
-        sample = re.compile(rb"\\u\d{0,3}([a-fA-F])")
-        found = sample.search(self.block.data, self.start, self.end) or sample.search(
-            self.block.document.head
+        around = (
+            self.block.document.head[:_STYLE_SAMPLE]
+            + self.block.data[self.start : min(self.end, self.start + _STYLE_SAMPLE)]
         )
-        return bool(found and found[1].isupper())
+        return escaped_like(replacement, old, around).encode("utf-8", "surrogateescape")
 
     def caution(self, start: int, end: int, replacement: str) -> str | None:
         if len(replacement) != end - start and not self.is_key and self._has_offsets:

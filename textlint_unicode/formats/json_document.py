@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..model import Context, Source
 from ..prefilter import Scanner, Spelling, unescaped
 from ..unicode.collisions import Siblings
-from .base import Note, Piece, Segment
+from .base import Note, Piece, Record, Segment
 from .json_block import (
     OFFSETS,
     WORTH_MSGSPEC,
@@ -48,6 +48,8 @@ class JsonDocument(JsonBase):
 
     def cut(self, data: bytes, offset: int, state: State) -> tuple[int, State]:
         """After a comma, and in an array of records only between two of them."""
+        if self.context.whole_records and not self.is_array:
+            return 0, state
         walker = Walker(data, offset, state.stack)
         walker.skip_before = len(data)
         length, stack = 0, state.stack
@@ -87,7 +89,8 @@ def open_document(source: Source, context: Context) -> JsonBase:
     document = JsonDocument(source, context)
     # JSON Lines often has the suffix .json.
     first, _, rest = document.head[document.start :].lstrip().partition(document.newline)
-    if rest.lstrip().startswith((b"{", b"[")) and not syntax_error(first):
+    events = context.whole_records and re.search(rb"(?m)^(?:data|event): ?[{\w]", document.head)
+    if events or (rest.lstrip().startswith((b"{", b"[")) and not syntax_error(first)):
         return JsonLines(source, context)
     return document
 
@@ -133,7 +136,9 @@ class DocumentBlock(JsonBlock):
             return
         # Comments and trailing commas are ordinary in settings files.
         if not re.compile(rb",?\s*(?:/[/*]|(?<=[\s,])[\]}])").match(data, error.pos):
-            self.notes = [Note(error.lineno, f"malformed JSON ({error.msg.removesuffix(' at')})")]
+            self.notes = [
+                Note(error.lineno, f"malformed JSON ({error.msg.removesuffix(' at')}); checked as text")
+            ]
 
     def _walker(self) -> Walker:
         return Walker(self.data, self.offset, self._stack)
@@ -150,6 +155,26 @@ class DocumentBlock(JsonBlock):
                     yield self.segment(token, walker, record)
                 if (hit := self.next_hit(token.end())) is None:
                     return
+
+    def parsed(self) -> Iterator[Record]:
+        for number, (start, end) in enumerate(
+            self._elements() if self.document.is_array else [(0, self.size)], 1
+        ):
+            start = end - len(self.data[start:end].lstrip())
+            if start < end and (record := self.parse(start, end, self.locate(start)[0], number)):
+                yield record
+
+    def _elements(self) -> Iterator[tuple[int, int]]:
+        walker, start = self._walker(), 0
+        walker.skip_before = self.size if self._stack else 0
+        for token in walker.tokens(self.size):
+            walker.skip_before = self.size
+            if token[0] == b"[" and len(walker.stack) == 1:
+                start = token.end()
+            elif (token[0], len(walker.stack)) in ((b",", 1), (b"]", 0)):
+                yield start, token.start()
+                start = token.end()
+        yield start, self.size
 
     def has_offsets(self, stack: tuple[Frame, ...]) -> bool:
         if not self.document.is_array:

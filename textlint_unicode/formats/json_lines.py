@@ -10,9 +10,9 @@ from typing import Any
 
 from ..model import Context, Source
 from ..prefilter import Scanner
-from .base import Block, Note, Segment
+from .base import Block, Note, Record, Segment
 from .json_block import OFFSETS, WORTH_MSGSPEC, JsonBase, JsonBlock, JsonString, syntax_checker, syntax_error
-from .json_spelling import LINE_SEPARATORS
+from .json_strings import LINE_SEPARATORS
 from .json_walker import Frame, Walker
 from .stream import StoredSegment, StreamBlock
 
@@ -31,6 +31,7 @@ def open_document(source: Source, context: Context) -> JsonBase:
     return document
 
 
+_EVENT_SYNTAX = re.compile(rb"data: ?(?:\[DONE\]\s*)?|(?:event|id|retry)?:.*|\s+")
 #: Objects become lists of their values, so that a repeated key loses none.
 _parse = json.JSONDecoder(object_pairs_hook=lambda pairs: [value for _, value in pairs], parse_int=len).decode
 
@@ -61,7 +62,7 @@ class JsonLinesBlock(JsonBlock):
                 line.strip() and syntax_error(line) for line in lines if self.document.context.first_pass
             )
             self.notes = [
-                Note(number, f"malformed record ({error.msg.removesuffix(' at')})")
+                Note(number, f"malformed record ({error.msg.removesuffix(' at')}); checked as text")
                 for number, error in enumerate(errors, 1)
                 if error
             ]
@@ -133,6 +134,17 @@ class JsonLinesBlock(JsonBlock):
             return super().segment_of(index)
         number = bisect_right(self._before, index) - 1
         return self._values_of(number)[index - self._before[number]]
+
+    def parsed(self) -> Iterator[Record]:
+        start = 0
+        for line in range(1, self.records + len(self._blank) + 1):
+            end = self.data.index(self.newline, start)
+            # Server-sent events put a label before each record, and have lines that hold none.
+            lead = _EVENT_SYNTAX.match(self.data, start, end)
+            start = lead.end() if lead else start
+            if start < end and (record := self.parse(start, end, line, self.record_number(line))):
+                yield record
+            start = end + 1
 
     def record_number(self, line: int) -> int:
         return line - bisect_left(self._blank, line)

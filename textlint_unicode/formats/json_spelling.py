@@ -7,12 +7,12 @@ from functools import cache
 from ..prefilter import Spelling
 from ..unicode.classes import UNUSUAL_IN_KEY, Range, class_body, class_ranges, literally, merge_ranges
 from .fields import leaf_of
+from .json_strings import LINE_SEPARATORS
 
 _SHORT_ESCAPES = {'"': '"', "\\": "\\\\", "/": "/", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t"}
 _ANY = "\0-\U0010ffff"
 _IN_STRING = r'(?:[^"\\\n]|\\.)*'
 _SPACE = r"[ \t\r\n]*"
-LINE_SEPARATORS = "\x85\u2028\u2029"
 
 
 def _clipped(ranges: list[Range], low: int, high: int) -> list[Range]:

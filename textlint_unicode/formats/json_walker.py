@@ -41,9 +41,9 @@ class Frame(NamedTuple):
     step: int | bytes
 
 
-def decoded(stored: bytes) -> str:
+def decoded(stored: bytes, errors: str = "surrogateescape") -> str:
     """A stored string with its quotes. Raises ValueError at a bad escape."""
-    text: str = json.decoder.scanstring(stored.decode("utf-8", "surrogateescape"), 1, False)[0]  # type: ignore[attr-defined]
+    text: str = json.decoder.scanstring(stored.decode("utf-8", errors), 1, False)[0]  # type: ignore[attr-defined]
     return text
 
 

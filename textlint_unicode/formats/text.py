@@ -10,7 +10,7 @@ from ..model import Context, Source
 from ..prefilter import Scanner
 from ..unicode.normal import fold
 from . import source_code, suffix_of
-from .base import Directive, Segment
+from .base import Directive, Record, Segment
 from .source_code import CodeMap
 from .stream import StoredSegment, StreamBlock, StreamDocument
 
@@ -27,6 +27,9 @@ _LARGEST_MAPPED = 1 << 24
 class TextDocument(StreamDocument):
     def block(self, data: bytes, offset: int, state: Any, scanner: Scanner | None) -> StreamBlock:
         return _TextBlock(self, data, offset, scanner)
+
+    def cut(self, data: bytes, offset: int, state: Any) -> tuple[int, Any]:
+        return (0, state) if self.context.whole_records else super().cut(data, offset, state)
 
     def bom_breaks(self) -> str | None:
         return "hides `#!` from the kernel" if self.head.startswith(b"#!", self.start) else None
@@ -141,6 +144,10 @@ class _TextBlock(StreamBlock):
             )
         start, end = self._line_starts[index : index + 2]
         return _Line(self, start, *self.document.decode(self.data[start : end - 1], self.document.context))
+
+    def parsed(self) -> Iterator[Record]:
+        whole = StoredSegment(self, 0, *self.document.decode(self.data[: self.size], self.document.context))
+        yield Record(whole.text, 1, None, lambda steps: whole)
 
     def _directives(self) -> Iterator[Directive]:
         for found in re.finditer(_DIRECTIVE, self.data):

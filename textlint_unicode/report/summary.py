@@ -96,6 +96,7 @@ class Summary:
             stream.writelines(f"{style('warning', 'yellow')}: {visible(note)}\n" for note in notes)
         for error in dict.fromkeys(ledger.errors):
             stream.write(f"{style('error', 'red')}: {visible(error)}\n")
+        stream.writelines(_by_model(ledger.by_model))
         if ledger.changed:
             verb = "Would apply" if self.settings.diff else "Applied"
             fixes = f"{ledger.fixes:,} {'fix' if ledger.fixes == 1 else 'fixes'}"
@@ -132,3 +133,13 @@ class Summary:
 
 def _share(part: int, whole: int) -> str:
     return f"{part:,} of {counted(whole, 'record')}: {100 * part / max(whole, 1):.3g}%"
+
+
+def _by_model(counts: Counter[tuple[str, str]]) -> Iterator[str]:
+    models = sorted({model for model, _ in counts}, key=lambda model: (-counts[model, "changed"], model))
+    for model in models[: _ROWS_SHOWN * 2]:
+        changed, total = counts[model, "changed"], counts[model, "responses"]
+        kinds = [(kind, n) for (name, kind), n in counts.most_common() if name == model]
+        listed = ", ".join(f"{kind} {n:,}" for kind, n in kinds if kind not in ("changed", "responses"))
+        share = f"{changed:,} of {counted(total, 'response')} re-encoded ({100 * changed / total:.3g}%)"
+        yield f"{visible(model)}: {share}{f': {listed}' if listed else ''}\n"

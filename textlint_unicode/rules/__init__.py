@@ -2,6 +2,7 @@
 
 from ..model import Rule
 from . import (
+    audit,
     bidi,
     compatibility,
     confusable,
@@ -48,5 +49,7 @@ RULES: dict[str, Rule] = {
         tokens.TOKEN_DIVERGENCE,
         tokens.SPECIAL_TOKEN,
         tokens.TOKEN_TRUNCATION,
+        audit.RE_ENCODED,
+        audit.TOKEN_ARTIFACT,
     )
 }

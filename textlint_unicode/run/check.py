@@ -4,15 +4,16 @@ import heapq
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from types import TracebackType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
-from ..model import Entry, Finding, Source
+from ..model import Edit, Entry, Finding, Source
 from .executors import Executor
 from .ledger import Ledger
 from .names import Names
 from .scan import FileResult, Gather, Progress, Scan, no_progress
 from .scratch import Scratch
 from .settings import Settings
+from .strings import edits_of
 from .tasks import Examiner
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class Check:
         #: Everything that the run was given, where a later step needs all of it.
         self.entries: list[Entry] = []
 
-    def __enter__(self) -> "Check":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
@@ -120,6 +121,9 @@ class Check:
             if path == old or path.startswith(old + "/"):
                 path = new + path[len(old) :]
         return path
+
+    def edits(self, path: str) -> Iterator[Edit]:
+        return edits_of(self.content_findings(path), self.settings.unsafe_fixes)
 
     def content_findings(self, path: str) -> Iterator[Finding]:
         result = self.results.get(path)

@@ -131,6 +131,8 @@ KEYS = _PER_PATH | {
     "output": _string,
     "tokenizer": lambda value: tuple(dict.fromkeys(_strings(value))),
     "max-tokens": _count,
+    "prompt-field": _fields,
+    "response-field": _fields,
     "fix": _switch,
     "unsafe-fixes": _switch,
     "diff": _switch,

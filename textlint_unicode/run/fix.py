@@ -12,7 +12,7 @@ from . import writes
 from .check import Check
 from .ledger import reason
 from .names import check_name
-from .strings import edits_of, fixed_text
+from .strings import fixed_text
 
 
 class Draft(NamedTuple):
@@ -39,7 +39,7 @@ def draft_fixes(check: Check) -> list[Draft]:
 
 
 def _redraft(check: Check, path: str, drafts: dict[str, Draft]) -> bool:
-    edits = edits_of(check.content_findings(path), check.settings.unsafe_fixes)
+    edits = check.edits(path)
     first = next(edits, None)
     if first is None:
         return False

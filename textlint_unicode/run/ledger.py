@@ -14,6 +14,8 @@ class Ledger:
         #: Each one makes the exit status 2.
         self.errors: list[str] = []
         self.failed: set[str] = set()
+        #: Of an audit, by model: its "responses", those "changed", and those with each kind of change.
+        self.by_model: Counter[tuple[str, str]] = Counter()
         self.fixes = 0
         self.changed: list[str] = []
 

@@ -63,7 +63,7 @@ class FileResult:
             first, earlier = self.suspects.get(key) or (_moved(location, self.lines, self.records), 0)
             self.suspects[key] = first, earlier + count
         for line, text in report.notes:
-            self._note(line + self.lines, f"{text}; checked as text")
+            self._note(line and line + self.lines, text)
         self.lines += report.lines
         self.records += report.records
 
@@ -89,14 +89,17 @@ class FileResult:
                 )
                 if finding.related:
                     finding = finding._replace(
-                        related=tuple(_moved(at, lines, records) for at in finding.related)
+                        related=tuple(_moved(at, lines, records, path) for at in finding.related)
                     )
                 yield finding
 
 
-def _moved(location: Location, lines: int, records: int) -> Location:
-    path, line, record, field = location
-    return Location(path, line and line + lines, record and record + records, field)
+def _moved(location: Location, lines: int, records: int, path: str | None = None) -> Location:
+    """Only a location in the file of this path counts from the start of a block."""
+    place, line, record, field = location
+    if path not in (None, place):
+        return Location(*location)
+    return Location(place, line and line + lines, record and record + records, field)
 
 
 class Scan:
@@ -135,7 +138,7 @@ class Scan:
             if length > SMALLEST_PIECE:
                 size = min(PIECE_SIZE, max(length // (self._executor.jobs * 4), SMALLEST_PIECE))
                 try:
-                    yield from ([piece] for piece in self._examiner.document(source).pieces(size, alone))
+                    yield from ([piece] for piece in self._examiner.pieces(source, size, alone))
                 except (NotText, Error, OSError) as error:
                     self._collect([self._examiner.unread(source.path, error)])
                 continue

@@ -30,6 +30,8 @@ class Settings(NamedTuple):
     output: str | None = None
     tokenizer: tuple[str, ...] = ()
     max_tokens: int | None = None
+    prompt_field: tuple[str, ...] = ()
+    response_field: tuple[str, ...] = ()
     fix: bool = False
     unsafe_fixes: bool = False
     diff: bool = False
@@ -43,6 +45,9 @@ class Settings(NamedTuple):
     #: The folder that globs are relative to.
     root: str = "."
     commit_message: bool = False
+    auditing: bool = False
+    prompt: str | None = None
+    prompts: str | None = None
     #: With `across_files`, the names of the run that are not ASCII.
     file_names: tuple[str, ...] = ()
 
@@ -66,7 +71,11 @@ class Settings(NamedTuple):
 
     @property
     def rules(self) -> list[Rule]:
-        modes = {"default", self.across_files and "across", self.tokenizer and "tokenizer"}
+        modes = {
+            "default",
+            self.across_files and "across",
+            "audit" if self.auditing else self.tokenizer and "tokenizer",
+        }
         chosen = (
             {name for name, rule in RULES.items() if rule.when in modes}
             if self.select is None

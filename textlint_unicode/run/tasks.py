@@ -100,6 +100,9 @@ class Examiner:
             source, settings.context._replace(first_pass=self.first_pass), settings.commit_message
         )
 
+    def pieces(self, source: Source, size: int, alone: bool) -> Iterator[Piece]:
+        return self.document(source).pieces(size, alone)
+
     def read_entries(self, entries: Sequence[Entry]) -> Iterator[Message]:
         ledger = Ledger()
         for entry in entries:

@@ -4,13 +4,14 @@ import re
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from .. import formats
 from ..engine import finding
 from ..formats.base import Block, Piece
-from ..model import Fault, Finding
+from ..model import Fault, Finding, Source
 from ..tokenizer.adapter import is_encodable
 from ..tokenizer.model_input import added_at_ends
 from ..tokenizer.vocabulary import LEADING_IDS, Passage, Vocabulary, first_position, vocabulary_of
@@ -44,22 +45,24 @@ class _Reading:
         self.path = path
         self.passage = Passage(texts)
         self._block = block
-        self._starts: list[int] = []
-        self.findings: list[Finding] = []
+        self._spots: list[tuple[int, int, str, str, dict[str, Any]]] = []
 
-    def report_at(self, position: int, length: int, rule: str, message: str, **details: Any) -> None:
+    def report(self, position: int, length: int, rule: str, message: str, **details: Any) -> None:
         """The position is in the joined texts."""
-        self._starts = self._starts or list(
-            accumulate((len(text) + 1 for text in self.passage.texts), initial=0)
-        )
-        index = bisect_right(self._starts, position) - 1
-        start = position - self._starts[index]
-        self.report(index, Fault(start, start + length, message), rule, details)
+        self._spots.append((position, length, rule, message, details))
 
-    def report(self, index: int, fault: Fault, rule: str, details: dict[str, Any]) -> None:
-        self.findings.append(
-            finding(rule, fault, self._block.segment_of(index), self.path)._replace(details=details)
-        )
+    @cached_property
+    def starts(self) -> list[int]:
+        return list(accumulate((len(text) + 1 for text in self.passage.texts), initial=0))
+
+    def findings(self) -> Iterator[Finding]:
+        spots = sorted(self._spots, key=lambda spot: spot[:4])
+        for index, in_text in groupby(spots, lambda spot: bisect_right(self.starts, spot[0]) - 1):
+            segment = self._block.segment_of(index)
+            for position, length, rule, message, details in in_text:
+                start = position - self.starts[index]
+                found = finding(rule, Fault(start, start + length, message), segment, self.path)
+                yield found._replace(details=details) if details else found
 
 
 class _TokenPass(Examiner):
@@ -76,12 +79,16 @@ class _TokenPass(Examiner):
             self._seen, self._words_seen = set(), set[str]()
             yield from super().read_pieces([piece])
 
+    def pieces(self, source: Source, size: int, alone: bool) -> Iterator[Piece]:
+        # Each piece locates its words anew, so they are larger here.
+        return super().pieces(source, size * 4, alone)
+
     def reports(self, path: str, block: Block) -> Iterator[Report]:
         reading = _Reading(path, block, block.texts(self.chosen if self.settings.field else None))
         new_words = reading.passage.words - self._words_seen
         self._words_seen |= new_words
         tally = self.examine(reading, new_words)
-        findings = sorted(reading.findings, key=Finding.order)
+        findings = list(reading.findings())
         yield Report(path, pack(findings), block.lines, block.records, block.directives, extra=tally)
 
     def examine(self, reading: _Reading, new_words: set[str]) -> Tally | None:
@@ -132,15 +139,17 @@ class Survey(_TokenPass):
                 values, min(LEADING_IDS, self.kept_ids(vocabulary) or LEADING_IDS)
             )
             pairs += zip([key ^ salt for key in leading], value_hashes, strict=True)
-            for rule, text, message, details in self._faults(reading, vocabulary, selected):
+            faults = list(self._faults(reading, vocabulary, selected))
+            occurrences = passage.count({text for _, text, _, _ in faults})
+            for rule, text, message, details in faults:
                 key = rule, vocabulary.tokenizer.name, text
-                counts[key] = passage.joined.count(text)
+                counts[key] = occurrences[text]
                 if key not in self._seen:
                     self._seen.add(key)
                     position = (
                         passage.joined.find(text) if len(text) == 1 else first_position(text, passage.joined)
                     )
-                    reading.report_at(position, len(text), rule, message, tokenizer=key[1], **details)
+                    reading.report(position, len(text), rule, message, tokenizer=key[1], **details)
             if "special-token" in selected:
                 self._report_special(reading, vocabulary)
         return Tally(partitioned(pairs), counts, len(passage.joined))
@@ -152,7 +161,7 @@ class Survey(_TokenPass):
         allowed = allowed_from(settings.allow)
         if "token-loss" in selected:
             for text, fate in vocabulary.losses(reading.passage).items():
-                if not allowed.covers(text, Fault(0, len(text), "")):
+                if not (any(allowed) and allowed.covers(text, Fault(0, len(text), ""))):
                     yield "token-loss", text, "", {"fate": fate}
         if "token-divergence" in selected:
             form = settings.normal_form
@@ -173,9 +182,7 @@ class Survey(_TokenPass):
         for text, token in vocabulary.special(reading.passage).items():
             message = f"{quoted(text)} becomes the control token {token} of {tokenizer.label}"
             for found in re.finditer(re.escape(text), reading.passage.joined) if text not in allowed else ():
-                reading.report_at(
-                    found.start(), len(text), "special-token", message, tokenizer=tokenizer.name
-                )
+                reading.report(found.start(), len(text), "special-token", message, tokenizer=tokenizer.name)
 
 
 class _Narrowing(_TokenPass):
@@ -211,7 +218,7 @@ class Sightings(_Narrowing):
         passage = reading.passage
         for word in new_words:
             if ~spelling_hash(word.lower()) in self._candidates:
-                reading.report_at(first_position(word, passage.joined), len(word), "word", word)
+                reading.report(first_position(word, passage.joined), len(word), "word", word)
         values = {
             value for value in self._candidate_values(reading) if spelling_hash(value) not in self._seen
         }
@@ -219,4 +226,4 @@ class Sightings(_Narrowing):
         for index, text in enumerate(passage.texts if values else ()):
             if text in values:
                 values.remove(text)
-                reading.report(index, Fault(0, min(len(text), _SHOWN_OF_VALUE), text), "value", {})
+                reading.report(reading.starts[index], min(len(text), _SHOWN_OF_VALUE), "value", text)

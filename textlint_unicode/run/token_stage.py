@@ -97,8 +97,7 @@ class TokenStage:
             kept = Survey(self._settings).kept_ids(vocabulary_of(tokenizer.name))
             whole: dict[tuple[object, ...], dict[str, Finding]] = defaultdict(dict)
             cut: dict[tuple[object, ...], dict[object, Finding]] = defaultdict(dict)
-            for sighting in sightings:
-                ids = tokenizer.ids(sighting.message)
+            for sighting, ids in _encoded(tokenizer, sightings):
                 scope = "" if self._settings.across_files else sighting.path
                 if sighting.rule == "value":
                     whole["value", scope, _digest(ids)].setdefault(sighting.message, sighting)
@@ -121,6 +120,12 @@ class TokenStage:
         members = [member for member in members if member.message not in allowed]
         if len(members) > 1 and rule in engine_for(self._settings.for_path(members[1].path)).selected:
             self._found[members[1].path].append(_group(rule, tokenizer, members, self._settings.max_tokens))
+
+
+def _encoded(tokenizer: Tokenizer, sightings: list[Finding]) -> Iterator[tuple[Finding, list[int]]]:
+    for start in range(0, len(sightings), 256):
+        batch = sightings[start : start + 256]
+        yield from zip(batch, tokenizer.ids_of_each([sighting.message for sighting in batch]), strict=True)
 
 
 def _digest(ids: Sequence[int]) -> bytes:

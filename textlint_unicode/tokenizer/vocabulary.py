@@ -1,9 +1,11 @@
 """What a tokenizer does to the words of a text. Each distinct word is encoded once."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
+from ..unicode.classes import class_body, merge_ranges
 from ..unicode.normal import normalize
 from .adapter import Tokenizer, is_encodable, load
 
@@ -13,6 +15,7 @@ _PUNCTUATION = (
 _IN_WORD = rf"[^\s{_PUNCTUATION}\ud800-\udfff]"
 #: Words, and single punctuation marks. A longer run is a sentence without spaces, and is cut.
 WORD = re.compile(rf"{_IN_WORD}{{1,256}}|[{_PUNCTUATION}]")
+_is_in_word = re.compile(_IN_WORD).match
 _REMEMBERED_WORDS = 1 << 19
 #: Values are first compared by this many ids, which a short prefix gives.
 LEADING_IDS = 12
@@ -35,6 +38,13 @@ class Passage:
     @cached_property
     def words(self) -> set[str]:
         return set(WORD.findall(self.runs))
+
+    def count(self, texts: set[str]) -> dict[str, int]:
+        """How often each of these characters or words occurs."""
+        counts: Counter[str] = Counter()
+        if characters := [(ord(text), ord(text)) for text in texts if len(text) == 1]:
+            counts.update(re.findall(f"[{class_body(merge_ranges(characters))}]", self.joined))
+        return {text: counts[text] or self.joined.count(text) for text in texts}
 
 
 class Vocabulary:
@@ -132,9 +142,8 @@ def vocabulary_of(name: str) -> Vocabulary:
 def first_position(word: str, text: str) -> int:
     """Where it first stands as a whole word, or else anywhere."""
     start = position = text.find(word)
-    in_word = re.compile(_IN_WORD).match
-    while position >= 0 and in_word(word):
-        if not (position and in_word(text, position - 1)) and not in_word(text, position + len(word)):
+    while position >= 0 and _is_in_word(word):
+        if not (position and _is_in_word(text, position - 1)) and not _is_in_word(text, position + len(word)):
             return position
         position = text.find(word, position + 1)
     return start

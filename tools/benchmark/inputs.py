@@ -102,6 +102,49 @@ class Inputs:
 
         return self.made(f"{megabytes}-{name}", write)
 
+    def log(self, copies: int) -> Path:
+        """Real prompts with the answers of sixteen models, as chat logs."""
+
+        def write(path: Path) -> None:
+            lines = []
+            for answers in sorted(self.data.glob("datasets/*/model_answer/*.jsonl")):
+                questions = sorted(answers.parent.parent.glob("question*.jsonl"))[-1]
+                prompts = {q.get("uid") or q["question_id"]: q for q in map(json.loads, questions.open("rb"))}
+                for answer in map(json.loads, answers.open("rb")):
+                    if "messages" not in answer and (question := prompts.get(answer["question_id"])):
+                        pair = question["turns"][0], answer["choices"][0]["turns"][0]
+                        texts = [turn["content"] if isinstance(turn, dict) else turn for turn in pair]
+                        answer = {
+                            "messages": [
+                                {"role": r, "content": t}
+                                for r, t in zip(("user", "assistant"), texts, strict=True)
+                            ]
+                        }
+                    lines.append(json.dumps(answer | {"model": answers.stem}, ensure_ascii=False) + "\n")
+            path.write_text("".join(lines) * copies, encoding="utf-8")
+
+        return self.made(f"log-{copies}.jsonl", write)
+
+    def conversation(self, turns: int, context: int) -> Path:
+        """One conversation whose every tool call re-encodes a file name, after this many bytes of prose."""
+
+        def write(path: Path) -> None:
+            messages: list[object] = [{"role": "user", "content": self._prose("Cyrillic", context).decode()}]
+            for turn in range(turns):
+                call = {
+                    "function": {
+                        "name": "read",
+                        "arguments": json.dumps({"path": f"r\xe9sum\xe9 {turn}.pdf"}),
+                    }
+                }
+                messages.append(
+                    {"role": "tool", "content": f"{'Some output. ' * 50} re\u0301sume\u0301 {turn}.pdf"}
+                )
+                messages.append({"role": "assistant", "tool_calls": [call]})
+            path.write_text(json.dumps({"messages": messages}) + "\n", encoding="utf-8")
+
+        return self.made(f"conversation-{turns}-{context}.jsonl", write)
+
     def restorer(self, original: Path) -> tuple[Path, Callable[[], object]]:
         """A copy to fix, and the function that makes it anew."""
         copy = Path(f"copy-{original}")

@@ -93,6 +93,11 @@ def token_rules(inputs: Inputs, model: str) -> Job:
     return Job(ours, {"encode_batch on every value": python(_ENCODE_ALL, path, model)})
 
 
+def audit(path: Path) -> Job:
+    reader, code = READERS[".jsonl"]
+    return Job(["textlint-unicode", "audit", path], {reader: python(code, path)})
+
+
 JOBS: dict[str, Callable[[Inputs], Job]] = {
     "check: tree of 38,404 files": lambda inputs: files(inputs.tree()),
     "check: ten files": ten_files,
@@ -119,4 +124,9 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
         )
         for model in ("google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base", "openai-community/gpt2")
     },
+    "audit: chat log, 100 MB": lambda inputs: audit(inputs.log(6)),
+    "audit: 1,000 turns": lambda inputs: audit(inputs.conversation(1000, 0)),
+    "audit: 4,000 turns": lambda inputs: audit(inputs.conversation(4000, 0)),
+    "audit: 1 MB of context": lambda inputs: audit(inputs.conversation(100, 1 << 20)),
+    "audit: 4 MB of context": lambda inputs: audit(inputs.conversation(100, 4 << 20)),
 }

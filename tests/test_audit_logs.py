@@ -1,0 +1,309 @@
+"""The shapes of logs. Each is built from what the model was shown and what it said."""
+
+import gzip
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import any_texts
+from support import NFC_NAME, NFD_NAME, data_folder
+
+from textlint_unicode.auditing import shapes, streams
+from textlint_unicode.auditing.segments import Nested
+from textlint_unicode.formats.base import Segment, spliced
+from textlint_unicode.model import Context
+
+SHOWN = f"Read {NFD_NAME}"
+
+
+def user(text=SHOWN):
+    return {"role": "user", "content": text}
+
+
+def arguments(name):
+    return json.dumps({"path": name})
+
+
+def chat_response(said):
+    call = {"id": "c", "type": "function", "function": {"name": "read", "arguments": arguments(said)}}
+    return {
+        "model": "m",
+        "choices": [{"index": 0, "message": {"role": "assistant", "content": None, "tool_calls": [call]}}],
+    }
+
+
+def anthropic_response(said):
+    thinking = {"type": "thinking", "thinking": NFC_NAME, "signature": "x"}
+    content = [thinking, {"type": "tool_use", "id": "t", "name": "read", "input": {"path": said}}]
+    return {"type": "message", "role": "assistant", "content": content}
+
+
+def span(said):
+    texts = {
+        "gen_ai.input.messages": [{"role": "user", "parts": [{"type": "text", "content": SHOWN}]}],
+        "gen_ai.output.messages": [
+            {"role": "assistant", "parts": [{"type": "tool_call", "name": "f", "arguments": arguments(said)}]}
+        ],
+    }
+    return {
+        "attributes": [
+            {"key": key, "value": {"stringValue": json.dumps(value)}} for key, value in texts.items()
+        ]
+    }
+
+
+SHAPES = {
+    "chat": lambda said: [
+        {"request": {"messages": [user([{"type": "text", "text": SHOWN}])]}, "response": chat_response(said)}
+    ],
+    "chat on two lines": lambda said: [{"messages": [user()]}, chat_response(said)],
+    "tool result": lambda said: [
+        {
+            "messages": [
+                user("Go"),
+                {"role": "tool", "content": json.dumps([NFD_NAME])},
+                {"role": "assistant", "content": said},
+            ]
+        }
+    ],
+    "responses": lambda said: [
+        {"input": [{"type": "function_call_output", "call_id": "c", "output": SHOWN}]},
+        {
+            "instructions": "Be brief",
+            "output": [{"type": "function_call", "name": "f", "arguments": arguments(said)}],
+        },
+    ],
+    "anthropic": lambda said: [
+        {
+            "request": {"messages": [user([{"type": "tool_result", "content": SHOWN}])]},
+            "response": anthropic_response(said),
+        }
+    ],
+    "transcript": lambda said: [
+        {"message": user()},
+        {"message": user("Go")},
+        {"message": anthropic_response(said)},
+    ],
+    "gemini": lambda said: [
+        {
+            "system_instruction": {"parts": [{"text": SHOWN}]},
+            "contents": [{"parts": [{"text": "Go"}]}],
+            "candidates": [
+                {
+                    "content": {
+                        "role": "model",
+                        "parts": [{"functionCall": {"name": "f", "args": {"path": said}}}],
+                    }
+                }
+            ],
+        }
+    ],
+    "sharegpt": lambda said: [
+        {
+            "conversations": [
+                {"from": "human", "value": SHOWN},
+                {"from": "function_call", "value": arguments(said)},
+            ]
+        }
+    ],
+    "alpaca": lambda said: [{"output": said, "instruction": "Go", "input": "", "history": [[SHOWN, "Yes"]]}],
+    "otlp": lambda said: [{"resourceSpans": [{"scopeSpans": [{"spans": [span(said)]}]}]}],
+    "flat telemetry": lambda said: [
+        {"attributes": {"gen_ai.prompt.0.content": SHOWN, "gen_ai.completion.0.content": said}}
+    ],
+    "pair": lambda said: [{"prompt": SHOWN, "completion": said}],
+    "wrapped": lambda said: [
+        {"data": [{"prompt": SHOWN, "response": said}, {"prompt": "Other", "response": NFC_NAME}]}
+    ],
+}
+
+
+def lines(records, escaped=False):
+    return "".join(json.dumps(record, ensure_ascii=escaped) + "\n" for record in records)
+
+
+def audited(project, *flags):
+    return project.findings(*flags, command="audit")
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_shapes(project, shape):
+    def files(said):
+        records = SHAPES[shape](said)
+        return {
+            "a.jsonl": lines(records),
+            "b.log": lines(records, True),
+            "c.json": json.dumps(records, indent=1),
+        }
+
+    findings = audited(project.write(files(NFC_NAME)), *files(""))
+    assert [(f["rule"], f["path"], f["related"][0]["path"]) for f in findings] == [
+        ("re-encoded", n, n) for n in files("")
+    ]
+    assert audited(project, *files(""), "--fix") == []
+    assert {name: project.read(name) for name in files("")} == files(NFD_NAME)
+
+
+def chunks(text, size):
+    return [text[start : start + size] for start in range(0, len(text), size)]
+
+
+def openai_stream(said):
+    pieces = chunks(arguments(said), 5)
+    return [
+        {
+            "id": "1",
+            "choices": [{"index": 0, "delta": {"tool_calls": [{"index": 0, "function": {"arguments": p}}]}}],
+        }
+        for p in pieces
+    ]
+
+
+STREAMS = {
+    "openai": (openai_stream, lambda e: e["choices"][0]["delta"]["tool_calls"][0]["function"]["arguments"]),
+    "anthropic": (
+        lambda said: [
+            {"type": "content_block_delta", "index": 0, "delta": {"text": p}} for p in chunks(said, 1)
+        ],
+        lambda event: event["delta"]["text"],
+    ),
+    "responses": (
+        lambda said: [
+            *({"type": "response.output_text.delta", "item_id": "i", "delta": p} for p in chunks(said, 4)),
+            {"type": "response.output_text.done", "text": said},
+        ],
+        lambda event: event.get("delta") or event["text"],
+    ),
+    "gemini": (
+        lambda said: [{"candidates": [{"content": {"parts": [{"text": p}]}}]} for p in chunks(said, 8)],
+        lambda event: event["candidates"][0]["content"]["parts"][0]["text"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", STREAMS)
+def test_streams(project, name):
+    events, text_of = STREAMS[name]
+
+    def log(said):
+        return (
+            lines([{"messages": [user()]}])
+            + "".join(f"event: x\r\ndata: {json.dumps(e)}\r\n\r\n" for e in events(said))
+            + "data: [DONE]\n"
+        )
+
+    assert audited(project.write({"a.sse": log(NFD_NAME)}), "a.sse") == []
+    (finding,) = audited(project.write({"a.sse": log(NFC_NAME)}), "a.sse")
+    assert (finding["text"], finding["fix"]["replacement"]) == (NFC_NAME, NFD_NAME)
+    assert audited(project, "a.sse", "--fix") == []
+    fixed = [
+        json.loads(line[6:]) for line in project.read("a.sse").splitlines() if line.startswith("data: {")
+    ]
+    joined = "".join(text_of(event) if event.get("delta", 1) else "" for event in fixed)
+    assert joined == "".join(map(text_of, events(NFD_NAME)))
+
+
+def test_prompts_are_joined_by_id(project):
+    requests = [
+        {"custom_id": name, "body": {"messages": [user(text)]}} for name, text in (("a", SHOWN), ("b", "Hi"))
+    ]
+    results = [
+        {"id": "x", "custom_id": name, "response": {"body": chat_response(NFC_NAME)}} for name in "bac"
+    ]
+    project.write(
+        {"in.jsonl": lines(requests), "out.jsonl.gz": gzip.compress(lines(results).encode() + b"{oops\n")}
+    )
+    (finding,) = audited(project, "out.jsonl.gz", "--prompts", "in.jsonl")
+    assert finding["record"] == 2
+    assert finding["related"] == [
+        {"path": "in.jsonl", "line": 1, "record": 1, "field": "body.messages[0].content"}
+    ]
+    err = project.run("audit", "out.jsonl.gz", "--prompts", "in.jsonl").err
+    assert ":3: the response in record custom_id=c is unpaired" in err and ":4: malformed record" in err
+    assert "m: 1 of 3 responses re-encoded (33.3%): normal form 1" in err
+
+
+def test_a_later_turn_is_no_context_for_an_earlier_answer(project):
+    project.write({"q.jsonl": lines([{"question_id": 1, "turns": ["Hi", SHOWN]}])})
+    project.write({"a.jsonl": lines([{"question_id": 1, "choices": [{"turns": [NFC_NAME, NFC_NAME]}]}])})
+    assert [f["field"] for f in audited(project, "a.jsonl", "--prompts", "q.jsonl")] == [
+        "choices[0].turns[1]"
+    ]
+
+
+def test_tables_and_named_fields(project):
+    pq.write_table(
+        pa.Table.from_pylist([{"messages": [user(), {"role": "assistant", "content": NFC_NAME}]}]),
+        project.root / "a.parquet",
+    )
+    assert len(audited(project, "a.parquet")) == 1 and audited(project, "a.parquet", "--fix") == []
+    assert pq.read_table(project.root / "a.parquet")["messages"][0][1]["content"].as_py() == NFD_NAME
+    done = project.write({"a.csv": f"asked,said\n{SHOWN},{NFC_NAME}\n"}).run("audit", "a.csv")
+    assert done.returncode == 2 and "its fields are asked, said" in done.err
+    flags = ["a.csv", "--prompt-field", "asked", "--response-field", "said"]
+    assert f"+{SHOWN},{NFD_NAME}" in project.run("audit", *flags, "--diff").out
+
+
+def test_signed_parts_are_never_rewritten(project):
+    (record,) = SHAPES["gemini"](NFC_NAME)
+    record["candidates"][0]["content"]["parts"][0]["thoughtSignature"] = "x"
+    (finding,) = audited(project.write({"a.jsonl": lines([record])}), "a.jsonl", "--fix", "--unsafe-fixes")
+    assert finding["fix"] is None and project.read("a.jsonl") == lines([record])
+
+
+def test_a_large_log_is_the_same_on_all_cores(project):
+    records = [
+        {"prompt": f"{'word ' * 200}{SHOWN}", "response": NFC_NAME if n % 1000 == 999 else "ok"}
+        for n in range(4000)
+    ]
+    findings = audited(project.write({"a.jsonl": lines(records)}), "a.jsonl", "--jobs", 2)
+    assert [(f["line"], f["record"], f["related"][0]["line"]) for f in findings] == [
+        (n, n, n) for n in range(1000, 5000, 1000)
+    ]
+
+
+def test_real_logs(project):
+    folder = data_folder("datasets/ru-arena")
+    findings = audited(
+        project, folder / "model_answer", "--prompts", folder / "question.jsonl", "--select", "re-encoded"
+    )
+    assert sorted(f["fix"]["replacement"] for f in findings) == ["Kaze", "Kaze", "Ослабеть"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--prompt", "a"], ["a", "--prompts", "missing"], ["a"], ["-"]])
+def test_bad_usage(project, flags):
+    assert project.write({"a": "plain text"}).run("audit", *flags).returncode == 2
+
+
+@given(any_texts, any_texts, any_texts, st.booleans())
+def test_a_splice_in_nested_json(before, old, new, escaped):
+    stored = json.dumps({"a": [before + old + before]}, ensure_ascii=escaped)
+    *_, edit = Nested(Segment(stored, Context()), ("a", 0)).place(len(before), len(before + old), new)
+    assert json.loads(spliced(stored, [edit])) == {"a": [before + new + before]}
+
+
+names = st.sampled_from(
+    [*shapes._FIELDS, "role", "type", "name", "arguments", "delta", "attributes", "key", "tools", "from"]
+)
+leaves = (
+    st.none()
+    | st.integers()
+    | st.sampled_from(["assistant", "tool", "function_call", "tool_use", "response.x.delta", "{}", "x"])
+)
+
+
+@given(
+    st.recursive(
+        leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(names, inner, max_size=4)
+    )
+)
+def test_every_part_of_any_shape_has_a_true_address(record):
+    event = streams.event_of(record, in_stream=False)
+    for part in [part for _, part in event.deltas] if event else shapes.parts_of(record):
+        value = record
+        for step in part.steps:
+            value = json.loads(value) if step is shapes.INTO else value[step]
+        assert value == part.text

@@ -1,0 +1,1 @@
+"""Compares what a model wrote with what it was shown."""

@@ -1,0 +1,284 @@
+"""Finds the spans of a response that repeat the context with other code points."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from os.path import commonprefix
+from typing import Any, NamedTuple
+
+from ..formats.source_code import fenced_blocks
+from ..unicode.classes import compiled
+from .loose import HIDDEN, TOKEN, Loose, kind_of, oddities
+from .shown import Occurrence, Shown
+
+Span = tuple[int, int]
+_SUFFIX = r"\.(?:pdf|docx?|xlsx?|pptx?|[ct]sv|txt|md|jsonl?|xml|ya?ml|html?|png|jpe?g|gif|svg|mp[34]|mov|zip|py|log)\b"
+_IN_PATH = r"[^\s\"`<>|*()\[\]\u3001\u3002]"
+_PATH = re.compile(
+    rf"(?i)(?:https?|file|s3)://[!-~\w]+|(?<![a-z0-9_.~-])[a-z0-9_.~-]*+[/\\]{_IN_PATH}{{1,250}}\.[a-z][a-z0-9]{{0,4}}(?![a-z0-9])"
+    rf"|(?<!{_IN_PATH}){_IN_PATH}{{1,250}}{_SUFFIX}|(?<!\S)(?:~|\.\.?)?/{_IN_PATH}{{1,250}}/{_IN_PATH}{{1,250}}"
+)
+_MAY_HOLD_PATH = re.compile(rf"/|\\|{_SUFFIX}")
+#: This many words on a side make a repeat rather than a coincidence.
+_WINDOW = 3
+_REACH = 120
+#: Neighbours agree for this many characters by chance.
+_CHANCE = 7
+
+
+class Echo(NamedTuple):
+    start: int
+    end: int
+    #: Each spelling that the span may stand for, with the message that has it.
+    originals: dict[str, int]
+    #: For the first original, each kind of change with one example: the response's text and the context's.
+    kinds: dict[str, tuple[str, str]]
+
+
+def _has_strict_part(text: str) -> bool:
+    return "`" in text or "~~~" in text or bool(_MAY_HOLD_PATH.search(text))
+
+
+def find_echoes(text: str, shown: Shown[Any], is_argument: bool) -> Iterator[Echo]:
+    odd = shown.oddities().union(oddities(text)) if shown.texts else set()
+    if HIDDEN in odd or (odd and (is_argument or _has_strict_part(text))):
+        yield from _Search(text, shown, is_argument, HIDDEN in odd).echoes()
+
+
+class _Search:
+    """All positions are in the folded response."""
+
+    def __init__(self, text: str, shown: Shown[Any], is_argument: bool, any_hidden: bool) -> None:
+        self._shown = shown
+        self._loose = Loose(text, escapes=is_argument and "\n" not in text)
+        self._folded = folded = self._loose.folded
+        self._any_hidden = any_hidden
+        is_name = len(folded) < 256 and re.fullmatch(rf"(?i)[^\n,:!?]+{_SUFFIX}\s*", folded)
+        #: Where every difference counts: arguments and code, and then paths.
+        self._zones = [(0, len(folded))] if is_argument or is_name else sorted(self._code())
+        self._is_argument = is_argument
+        #: In the original response, where the last finding ends. Units may overlap, and findings must not.
+        self._reported = 0
+
+    def _code(self) -> Iterator[Span]:
+        position = 0
+        for start, end, _ in [*fenced_blocks(self._folded), (len(self._folded), len(self._folded), "")]:
+            inline = re.compile(r"(?<!`)`([^`\n]+)`(?!`)").finditer(self._folded, position, start)
+            yield from (found.span(1) for found in inline)
+            yield start, (position := end)
+
+    def echoes(self) -> Iterator[Echo]:
+        marked = [
+            *((start, start == end) for start, end in self._loose.spots),
+            *self._shown.echoed_spots(self._folded),
+        ]
+        spots = {spot for spot, _ in marked}
+        self._gaps = {spot for spot, is_gap in marked if is_gap}
+        done = 0
+        failed: set[Span] = set()
+        for spot in sorted(spots | {0} if self._is_argument else spots):
+            if spot < done:
+                continue
+            for start, end, strict, whole in self._units(spot):
+                if (start, end) in failed or not compiled(TOKEN).search(self._folded, start, end):
+                    continue
+                if occurrences := list(self._shown.occurrences(self._folded[start:end])):
+                    yield from self._compare(start, end, strict, whole, occurrences)
+                    done = max(done, end)
+                    break
+                failed.add((start, end))
+
+    def _units(self, spot: int) -> Iterator[tuple[int, int, bool, bool]]:
+        """Spans around a spot, the most telling first. Each is strict or not, and a whole name or not."""
+        folded = self._folded
+        index = bisect_right(self._zones, (spot, len(folded) + 1)) - 1
+        zone = (
+            self._zones[index]
+            if index >= 0 and spot <= self._zones[index][1] > self._zones[index][0]
+            else None
+        )
+        low, high = max(spot - _REACH * 3, 0), spot + _REACH * 3
+        low, high = folded.rfind("\n", low, spot) + 1 or low, min(high, len(folded))
+        high = folded.find("\n", spot, high) % (high + 1)
+        paths = _PATH.finditer(folded, low, high) if _MAY_HOLD_PATH.search(folded, low, high) else ()
+        path = next((found.span() for found in paths if found.start() <= spot < found.end()), None)
+        if not (zone or path or self._any_hidden):
+            return
+        if zone:
+            if self._is_argument or "\n" not in folded[zone[0] : zone[0] + _REACH * 9][: zone[1] - zone[0]]:
+                yield *self._trimmed(*zone), True, True
+            low, high = max(low, zone[0]), min(high, zone[1])
+            # In code, a short line such as `print("a")` repeats by chance.
+            if high - low >= 16:
+                yield *self._trimmed(low, high), True, False
+            quoted = re.compile(r"([\"'])(.{4,}?)\1(?!\w)").finditer(folded, low, high)
+            yield from (
+                (*found.span(2), True, True) for found in quoted if found.start(2) <= spot < found.end(2)
+            )
+        if path:
+            yield *path, True, True
+        yield from self._windows(spot, max(low, spot - _REACH), min(high, spot + _REACH), bool(zone), path)
+
+    def _windows(
+        self, spot: int, low: int, high: int, strict: bool, path: Span | None
+    ) -> Iterator[tuple[int, int, bool, bool]]:
+        words = [word.span() for word in compiled(TOKEN).finditer(self._folded, low, high)]
+        if not words:
+            return
+        right = min(bisect_right([end for _, end in words], spot), len(words) - 1)
+        inside = words[right][0] < spot or (words[right][0] == spot and spot not in self._gaps)
+        left = right if inside else max(right - 1, 0)
+        # At the edge of a line, a space is layout rather than part of a repeat.
+        if not words[left][0] <= spot < words[right][1] and (
+            not strict or self._folded[spot : spot + 1] in " "
+        ):
+            return
+        # Where each word is one character, it takes more of them.
+        unspaced = words[right][1] - words[right][0] == 1 and self._folded[words[right][0]] > "\u0e00"
+        reach = _WINDOW * (1 + unspaced)
+        for before, after in ((reach, reach), (reach, 0), (0, reach), (1, 1), (1, 0), (0, 1), (0, 0)):
+            if left - before < 0 or right + after >= len(words) or (unspaced and before + after == 0):
+                continue
+            start, end = min(words[left - before][0], spot), max(words[right + after][1], spot + 1)
+            # One more word on each side tells nothing, except of a file name with spaces or of short words.
+            is_name = bool(
+                re.search(
+                    rf"(?i){_SUFFIX}$", self._folded[start : words[min(right + after + 1, len(words) - 1)][1]]
+                )
+            )
+            if before + after in (1, 2) and not (
+                unspaced or (strict and is_name) or words[right][1] - words[left][0] < 3
+            ):
+                continue
+            if end - start >= 3 or unspaced or not self._folded[start:end].isascii():
+                in_path = bool(path and path[0] <= start and end <= path[1] and before + after >= reach)
+                yield (
+                    start,
+                    min(end, high),
+                    in_path or (strict and (before + after >= reach or is_name)),
+                    False,
+                )
+
+    def _trimmed(self, start: int, end: int) -> Span:
+        text = self._folded[start:end]
+        return start + len(text) - len(text.lstrip()), start + len(text.rstrip())
+
+    def _compare(
+        self, start: int, end: int, strict: bool, whole: bool, occurrences: list[Occurrence]
+    ) -> Iterator[Echo]:
+        loose, length = self._loose, end - start
+        mine = _spelling(loose, start, length, whole)
+        if len(occurrences) > 1 and not whole:
+            occurrences = self._best_placed(start, end, occurrences)
+        spellings: dict[str, Occurrence] = {}
+        for occurrence in occurrences:
+            spellings.setdefault(_spelling(occurrence.loose, occurrence.start, length, whole), occurrence)
+        if mine in spellings:
+            return
+        restored: dict[str, tuple[int, list[_Change]]] = {}
+        first = loose.after(start) - (len(_edge(loose, start)) if whole else 0)
+        for occurrence in spellings.values():
+            changes = [
+                change
+                for change in _changes(loose, start, occurrence, length, whole)
+                if (strict or not change.visible) and change.start >= self._reported
+            ]
+            if not changes:
+                return
+            restored.setdefault(
+                _applied(loose.text, first, first + len(mine), changes), (occurrence.message, changes)
+            )
+        every = [change for _, changes in restored.values() for change in changes]
+        low, high = self._whole_words(
+            min(c.start for c in every),
+            max(c.end for c in every),
+            max(first, self._reported),
+            first + len(mine),
+        )
+        self._reported = high
+        originals = {
+            _applied(loose.text, low, high, changes): message for message, changes in restored.values()
+        }
+        kinds: dict[str, tuple[str, str]] = {}
+        for change in next(iter(restored.values()))[1]:
+            kinds.setdefault(change.kind, (loose.text[change.start : change.end], change.original))
+        yield Echo(low, high, originals, kinds)
+
+    def _best_placed(self, start: int, end: int, occurrences: list[Occurrence]) -> list[Occurrence]:
+        """Those around which the response repeats about as much as around any."""
+        before, after = self._folded[max(start - _REACH, 0) : start][::-1], self._folded[end : end + _REACH]
+
+        def repeated(occurrence: Occurrence) -> int:
+            text, first = occurrence.loose.folded, occurrence.start
+            left, right = (
+                text[max(first - _REACH, 0) : first][::-1],
+                text[first + end - start : first + end - start + _REACH],
+            )
+            return len(commonprefix([before, left])) + len(commonprefix([after, right]))
+
+        lengths = list(map(repeated, occurrences))
+        enough = max(lengths) - _CHANCE
+        return [
+            occurrence for occurrence, length in zip(occurrences, lengths, strict=True) if length >= enough
+        ]
+
+    def _whole_words(self, start: int, end: int, low: int, high: int) -> Span:
+        """Widen a span to the spaces around it, so that a finding shows a whole name."""
+        text = self._loose.text
+        start = max(text.rfind(" ", max(low, start - _REACH), max(start - 1, low)) + 1, start - _REACH, low)
+        space = text.find(" ", end + 1, min(high, end + _REACH))
+        return start, space if space >= 0 else min(high, end + _REACH)
+
+
+class _Change(NamedTuple):
+    start: int
+    end: int
+    original: str
+    kind: str
+    visible: bool
+
+
+def _edge(loose: Loose, index: int) -> str:
+    """The invisible characters at one end of a name. A space there is no part of it."""
+    return loose.text[loose.before(index) : loose.after(index)].strip()
+
+
+def _spelling(loose: Loose, start: int, length: int, with_edges: bool) -> str:
+    inner = loose.text[loose.after(start) : loose.before(start + length)]
+    return _edge(loose, start) + inner + _edge(loose, start + length) if with_edges else inner
+
+
+def _changes(mine: Loose, start: int, other: Occurrence, length: int, with_edges: bool) -> Iterator[_Change]:
+    """Line the two up at each folded character and at each gap between two."""
+
+    def bounds(loose: Loose, first: int) -> list[int]:
+        return [
+            bound
+            for index in range(first, first + length + 1)
+            for bound in (loose.before(index), loose.after(index))
+        ]
+
+    here, there = bounds(mine, start), bounds(other.loose, other.start)
+    step = 0
+    while step < len(here) - 1:
+        end = step + 1
+        # One character may fold to several, as a ligature does. The later ones then span nothing.
+        while (
+            step % 2
+            and end + 2 < len(here)
+            and (here[end + 1] == here[end + 2] or there[end + 1] == there[end + 2])
+        ):
+            end += 2
+        ours, theirs = mine.text[here[step] : here[end]], other.loose.text[there[step] : there[end]]
+        at_edge = step in (0, len(here) - 2)
+        if ours != theirs and not (at_edge and (not with_edges or any(map(str.isspace, ours + theirs)))):
+            yield _Change(here[step], here[end], theirs, *kind_of(ours, theirs))
+        step = end
+
+
+def _applied(text: str, start: int, end: int, changes: list[_Change]) -> str:
+    parts = []
+    for change in changes:
+        parts += [text[start : change.start], change.original]
+        start = change.end
+    return "".join(parts) + text[start:end]

@@ -1,0 +1,58 @@
+"""Audits of Python objects, for the API."""
+
+import copy
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ..formats.base import Segment, StringSegment, spliced
+from ..formats.fields import field_name
+from ..model import Context, Finding, Location
+from .judge import Judge, Place, show
+from .segments import segment_at
+from .shapes import CONTEXT, INTO, NEW_CONVERSATION, Steps, all_strings, parts_of, parts_of_response
+from .shown import Shown
+
+
+def _at(value: Any, steps: Steps) -> Any:
+    for step in steps:
+        value = value[step]
+    return value
+
+
+def _field(steps: Steps) -> str | None:
+    return field_name(step for step in steps if step is not None)
+
+
+def findings_in(prompt: Any, response: Any, judge: Judge) -> Iterator[tuple[Steps, Finding]]:
+    """Each finding with the steps to the string that its edit applies to."""
+    shown: Shown[Place] = Shown()
+    known = [part for part in parts_of(prompt) if part.kind <= CONTEXT]
+    for part in known or all_strings(prompt, (), CONTEXT):
+        show(shown, part.text, partial(Location, "<prompt>", None, None, _field(part.steps)))
+
+    def stored(steps: Steps) -> Segment:
+        segment = StringSegment(_at(response, steps), Context())
+        segment.field = _field(steps)
+        return segment
+
+    for part in parts_of_response(response):
+        if part.kind <= CONTEXT:
+            show(shown, part.text, partial(Location, "<response>", None, None, _field(part.steps)))
+        elif part.kind != NEW_CONVERSATION:
+            outer = part.steps[: part.steps.index(INTO)] if INTO in part.steps else part.steps
+            found = judge.findings(part, shown, "<response>", partial(segment_at, part.steps, stored))
+            yield from ((outer, finding) for finding in found)
+
+
+def restored(prompt: Any, response: Any, judge: Judge) -> Any:
+    edits: dict[Steps, list[Any]] = {}
+    for steps, finding in findings_in(prompt, response, judge):
+        if finding.edit:
+            edits.setdefault(steps, []).append(finding.edit)
+    holder = [copy.deepcopy(response)]
+    for steps, changes in edits.items():
+        *path, last = (0, *steps)
+        parent = _at(holder, tuple(path))
+        parent[last] = spliced(parent[last], sorted(changes))
+    return holder[0]

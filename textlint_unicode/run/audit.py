@@ -1,0 +1,62 @@
+"""A run of `audit`."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ..auditing.segments import splices
+from ..formats import is_dataset
+from ..model import Edit, Entry, Finding
+from .auditor import Auditor, Tally, load_prompt, load_prompts
+from .check import Check
+from .scan import Progress, no_progress
+from .settings import Settings
+
+
+class Audit(Check):
+    def __init__(self, settings: Settings, progress: Progress = no_progress) -> None:
+        # Fail before anything runs, and let forked workers inherit what is loaded.
+        load_prompts(settings)
+        if settings.prompt:
+            load_prompt(settings)
+        super().__init__(settings, progress)
+        self.examiner = Auditor(settings)
+
+    def run(self, entries: Iterable[Entry]) -> None:
+        recognised: set[str] = set()
+        fields: dict[str, set[str]] = defaultdict(set)
+
+        def gather(path: str, tally: Tally) -> None:
+            self.ledger.by_model += tally.counts
+            recognised.update([path] if tally.counts else [])
+            fields[path] |= tally.fields_seen
+
+        self.results = self._scan(self.examiner, entries, self.ledger, gather)
+        for path, result in self.results.items():
+            if path not in recognised and not result.unread and self.settings.prompt is None:
+                seen = (
+                    f"its fields are {', '.join(sorted(fields[path]))}"
+                    if fields[path]
+                    else "it has no JSON objects"
+                )
+                advice = "name them with --prompt-field and --response-field"
+                self.ledger.fail(path, f"no response is recognised; {seen}; {advice}")
+                result.void(None)
+
+    def logs_among(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        """Whatever is named is a log. In a folder, only what has the name of a dataset is."""
+        for entry in entries:
+            if not isinstance(entry, str) or (is_dataset(entry) and entry != self.settings.prompts):
+                yield entry
+            elif not os.path.isdir(entry):
+                self.ledger.skipped["not a log"] += 1
+
+    def compare_tokens(self) -> None:
+        """Here a tokenizer only tells whether the model could see a difference."""
+
+    def content_findings(self, path: str) -> Iterator[Finding]:
+        return self.results[path].findings()
+
+    def edits(self, path: str) -> Iterator[Edit]:
+        """The deltas of several texts may take turns, so a finding's edits are not next to each other."""
+        return iter(sorted(splice for edit in super().edits(path) for splice in splices(edit)))

@@ -1,0 +1,155 @@
+"""The pass of `audit`, as it runs in workers."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from .. import formats
+from ..auditing.conversation import Conversations, Fields, Prompt, Prompts, prompt_of
+from ..auditing.judge import Judge
+from ..auditing.shapes import CONTEXT, SYSTEM, all_strings, ids_of, parts_of_response
+from ..auditing.streams import event_of
+from ..formats.base import Document, Note, NotText, Piece, Record
+from ..formats.json_document import open_document as open_json
+from ..formats.text import TextDocument
+from ..model import Error, Finding, Location, Source
+from .settings import Settings
+from .tasks import Done, Examiner, Message, Report, pack
+
+
+class Tally(NamedTuple):
+    counts: Counter[tuple[str, str]]
+    fields_seen: set[str]
+
+
+def _open(source: Source, settings: Settings, as_log: bool) -> Document:
+    context = settings.for_path(source.path).context._replace(whole_records=True, first_pass=False)
+    if formats.is_dataset(source.path):
+        return formats.open_document(source, context)
+    text = TextDocument(source, context)
+    # Logs have all sorts of names, and so has standard input.
+    head = text.head[text.start :].lstrip()
+    return open_json(source, context) if head.startswith((b"data:", b"event:")) or (as_log and head) else text
+
+
+def _records(document: Document, piece: Piece, notes: list[Note]) -> Iterator[Record]:
+    """With lines and numbers counted from the start of the piece."""
+    lines = records = 0
+    for block in document.blocks(piece, None):
+        for record in block.parsed():
+            yield record.moved(lines, records)
+        notes += [Note(line + lines, text) for line, text in block.notes]
+        lines, records = lines + block.lines, records + block.records
+    yield Record(None, lines, records, None)
+
+
+def _whole_file(path: str, settings: Settings, as_log: bool) -> Iterator[Record]:
+    source, notes = Source(path, path), list[Note]()
+    try:
+        yield from (
+            record
+            for record in _records(_open(source, settings, as_log), Piece(source), notes)
+            if record.stored
+        )
+    except NotText:
+        raise Error(f"{path}: it is not UTF-8 text") from None
+    except (Error, OSError) as error:
+        raise Error(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    if notes:
+        raise Error(f"{path}:{notes[0].line}: {notes[0].message}")
+
+
+@lru_cache(maxsize=1)
+def load_prompts(settings: Settings) -> Prompts | None:
+    if settings.prompts is None:
+        return None
+    prompts: dict[tuple[str, str], Prompt] = {}
+    for record in _whole_file(settings.prompts, settings, as_log=True):
+        prompt = prompt_of(settings.prompts, record, Fields(settings.prompt_field).parts(record.value))
+        for name, value in ids_of(record.value)[: bool(prompt)]:
+            if prompts.get((name, value), prompt)[0][0] != prompt[0][0]:
+                raise Error(f"{settings.prompts}: two prompts have the {name} {value}")
+            prompts[name, value] = prompts["", value] = prompt
+    if not prompts:
+        raise Error(
+            f"{settings.prompts}: no record has both an id and a prompt; name the field with --prompt-field"
+        )
+    return prompts
+
+
+@lru_cache(maxsize=1)
+def load_prompt(settings: Settings) -> Prompt:
+    path = str(settings.prompt)
+    return [
+        (part.text, Location(path, record.line if record.number else None), False)
+        for record in _whole_file(path, settings, as_log=False)
+        for part in all_strings(record.value, (), CONTEXT)
+    ]
+
+
+class Auditor(Examiner):
+    label = "Auditing"
+    filtered = False
+
+    def document(self, source: Source) -> Document:
+        return _open(source, self.settings, as_log=self.settings.prompt is None)
+
+    def pieces(self, source: Source, size: int, alone: bool) -> Iterator[Piece]:
+        """A log is split only if its first records do not lean on each other."""
+        document = self.document(source)
+        first = [record for record in islice(_records(document, Piece(source), []), 20) if record.stored]
+        independent = self.settings.prompt is None and all(map(self._stands_alone, first))
+        return document.pieces(size, alone) if independent else iter([Piece(source)])
+
+    def _stands_alone(self, record: Record) -> bool:
+        kinds = {part.kind for part in self._fields.parts(record.value)}
+        paired = CONTEXT in kinds or self.settings.prompts is not None
+        return paired and bool(kinds - {SYSTEM, CONTEXT}) and not event_of(record.value, False)
+
+    @property
+    def _fields(self) -> Fields:
+        return Fields(self.settings.prompt_field, self.settings.response_field)
+
+    def read_pieces(self, pieces: Sequence[Piece]) -> Iterator[Message]:
+        for piece in pieces:
+            try:
+                yield from self._audit(piece)
+            except NotText:
+                yield self.unread(
+                    piece.source.path, Error("it is not UTF-8 text; `check` can tell and convert it")
+                )
+            except RecursionError:
+                yield self.unread(piece.source.path, Error("a record is nested too deeply"))
+            except (Error, OSError) as error:
+                yield self.unread(piece.source.path, error)
+            yield Done(piece.source.path, piece.share)
+
+    def _audit(self, piece: Piece) -> Iterator[Report]:
+        path, settings = piece.source.path, self.settings
+        judge = Judge(self.engine(path), settings.for_path(path).context, settings.tokenizer)
+        model = re.sub(r"(\.[A-Za-z]+\d?)+$", "", os.path.basename(path))
+        log = Conversations(path, judge, self._fields, load_prompts(settings), model)
+        if settings.prompt:
+            log.fix_context(load_prompt(settings))
+        notes: list[Note] = []
+        findings: list[Finding] = []
+        for record in _records(self.document(piece.source), piece, notes):
+            if record.stored is None:
+                findings += log.finish()
+                notes = sorted([*notes, *(Note(line or 0, text) for line, text in log.notes)])
+                extra = Tally(log.counts, log.fields_seen)
+                yield Report(
+                    path, pack(findings), record.line or 0, record.number or 0, notes=notes, extra=extra
+                )
+                return
+            is_pair = settings.prompt and not event_of(record.value, False)
+            findings += sorted(
+                log.read(record, parts_of_response(record.value) if is_pair else None), key=Finding.order
+            )
+            if len(findings) > 1000:
+                yield Report(path, pack(findings))
+                findings = []
