@@ -100,18 +100,14 @@ def test_two_originals_are_never_guessed_between():
 
 
 def test_other_rules_report_only_what_the_model_brought():
-    assert [f.text for f in audit("Fix caf\ufffd and a\u200bb", "caf\ufffd, a\u200bb and x\u200by")] == [
-        "\u200b"
-    ]
+    assert [f.text for f in audit("Fix caf\ufffd and a\u200bb", "caf\ufffd, a\u200bb and x\u200by")] == ["\u200b"]
 
 
 def test_token_artifacts():
     assert [f.fix for f in audit("", "H<0xE2><0x82><0x82>O <0xE2> theĠcat ▁word")] == [
         *[("₂", True), None, (" ", False), (" ", False)]
     ]
-    assert (
-        audit("", "Ġurnata ġdida f'Ġgantija ▁▂▃") == audit("What is <0x0A>?", "<0x0A> is a line feed") == []
-    )
+    assert audit("", "Ġurnata ġdida f'Ġgantija ▁▂▃") == audit("What is <0x0A>?", "<0x0A> is a line feed") == []
 
 
 def test_a_tokenizer_tells_whether_the_model_could_see_it():
@@ -183,9 +179,7 @@ PLANTS = {
 def real_texts():
     def strings(value):
         if isinstance(value, dict | list):
-            return [
-                s for item in (value.values() if isinstance(value, dict) else value) for s in strings(item)
-            ]
+            return [s for item in (value.values() if isinstance(value, dict) else value) for s in strings(item)]
         return [value] if isinstance(value, str) and 60 < len(value) < 5000 else []
 
     texts = []
@@ -203,19 +197,13 @@ def test_planted_echoes_are_restored(real_texts, kind):
     chance, planted, missed = random.Random(0), 0, []
     for text in real_texts:
         lines = [line for line in map(str.strip, re.split("\n|(?<=[.。]) ", text)) if 20 < len(line) < 300]
-        lines = [
-            line
-            for line in lines
-            if change(line) != line and text.count(line) == 1 and re.search(r"\w{3}", line)
-        ]
+        lines = [line for line in lines if change(line) != line and text.count(line) == 1 and re.search(r"\w{3}", line)]
         if not lines or planted >= 600:
             continue
         line = chance.choice(lines)
         sides = [(text, line, change(line)), (text.replace(line, change(line)), change(line), line)]
         for prompt, original, echo in sides[: 1 if kind == "damaged escape" else 2]:
-            for reply in (lambda quote: {"q": quote}, lambda quote: f"You wrote: {quote} Noted.")[
-                : 1 + in_prose
-            ]:
+            for reply in (lambda quote: {"q": quote}, lambda quote: f"You wrote: {quote} Noted.")[: 1 + in_prose]:
                 planted += 1
                 missed += [] if restore(prompt, reply(echo)) == reply(original) else [(reply(echo), original)]
                 assert [f for f in audit(prompt, reply(original)) if f.rule == "re-encoded"] == []

@@ -48,11 +48,7 @@ def span(said):
             {"role": "assistant", "parts": [{"type": "tool_call", "name": "f", "arguments": arguments(said)}]}
         ],
     }
-    return {
-        "attributes": [
-            {"key": key, "value": {"stringValue": json.dumps(value)}} for key, value in texts.items()
-        ]
-    }
+    return {"attributes": [{"key": key, "value": {"stringValue": json.dumps(value)}} for key, value in texts.items()]}
 
 
 SHAPES = {
@@ -165,9 +161,7 @@ def openai_stream(said):
 STREAMS = {
     "openai": (openai_stream, lambda e: e["choices"][0]["delta"]["tool_calls"][0]["function"]["arguments"]),
     "anthropic": (
-        lambda said: [
-            {"type": "content_block_delta", "index": 0, "delta": {"text": p}} for p in chunks(said, 1)
-        ],
+        lambda said: [{"type": "content_block_delta", "index": 0, "delta": {"text": p}} for p in chunks(said, 1)],
         lambda event: event["delta"]["text"],
     ),
     "responses": (
@@ -199,28 +193,18 @@ def test_streams(project, name):
     (finding,) = audited(project.write({"a.sse": log(NFC_NAME)}), "a.sse")
     assert (finding["text"], finding["fix"]["replacement"]) == (NFC_NAME, NFD_NAME)
     assert audited(project, "a.sse", "--fix") == []
-    fixed = [
-        json.loads(line[6:]) for line in project.read("a.sse").splitlines() if line.startswith("data: {")
-    ]
+    fixed = [json.loads(line[6:]) for line in project.read("a.sse").splitlines() if line.startswith("data: {")]
     joined = "".join(text_of(event) if event.get("delta", 1) else "" for event in fixed)
     assert joined == "".join(map(text_of, events(NFD_NAME)))
 
 
 def test_prompts_are_joined_by_id(project):
-    requests = [
-        {"custom_id": name, "body": {"messages": [user(text)]}} for name, text in (("a", SHOWN), ("b", "Hi"))
-    ]
-    results = [
-        {"id": "x", "custom_id": name, "response": {"body": chat_response(NFC_NAME)}} for name in "bac"
-    ]
-    project.write(
-        {"in.jsonl": lines(requests), "out.jsonl.gz": gzip.compress(lines(results).encode() + b"{oops\n")}
-    )
+    requests = [{"custom_id": name, "body": {"messages": [user(text)]}} for name, text in (("a", SHOWN), ("b", "Hi"))]
+    results = [{"id": "x", "custom_id": name, "response": {"body": chat_response(NFC_NAME)}} for name in "bac"]
+    project.write({"in.jsonl": lines(requests), "out.jsonl.gz": gzip.compress(lines(results).encode() + b"{oops\n")})
     (finding,) = audited(project, "out.jsonl.gz", "--prompts", "in.jsonl")
     assert finding["record"] == 2
-    assert finding["related"] == [
-        {"path": "in.jsonl", "line": 1, "record": 1, "field": "body.messages[0].content"}
-    ]
+    assert finding["related"] == [{"path": "in.jsonl", "line": 1, "record": 1, "field": "body.messages[0].content"}]
     err = project.run("audit", "out.jsonl.gz", "--prompts", "in.jsonl").err
     assert ":3: the response in record custom_id=c is unpaired" in err and ":4: malformed record" in err
     assert "m: 1 of 3 responses re-encoded (33.3%): normal form 1" in err
@@ -229,9 +213,7 @@ def test_prompts_are_joined_by_id(project):
 def test_a_later_turn_is_no_context_for_an_earlier_answer(project):
     project.write({"q.jsonl": lines([{"question_id": 1, "turns": ["Hi", SHOWN]}])})
     project.write({"a.jsonl": lines([{"question_id": 1, "choices": [{"turns": [NFC_NAME, NFC_NAME]}]}])})
-    assert [f["field"] for f in audited(project, "a.jsonl", "--prompts", "q.jsonl")] == [
-        "choices[0].turns[1]"
-    ]
+    assert [f["field"] for f in audited(project, "a.jsonl", "--prompts", "q.jsonl")] == ["choices[0].turns[1]"]
 
 
 def test_tables_and_named_fields(project):
@@ -256,8 +238,7 @@ def test_signed_parts_are_never_rewritten(project):
 
 def test_a_large_log_is_the_same_on_all_cores(project):
     records = [
-        {"prompt": f"{'word ' * 200}{SHOWN}", "response": NFC_NAME if n % 1000 == 999 else "ok"}
-        for n in range(4000)
+        {"prompt": f"{'word ' * 200}{SHOWN}", "response": NFC_NAME if n % 1000 == 999 else "ok"} for n in range(4000)
     ]
     findings = audited(project.write({"a.jsonl": lines(records)}), "a.jsonl", "--jobs", 2)
     assert [(f["line"], f["record"], f["related"][0]["line"]) for f in findings] == [
@@ -295,11 +276,7 @@ leaves = (
 )
 
 
-@given(
-    st.recursive(
-        leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(names, inner, max_size=4)
-    )
-)
+@given(st.recursive(leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(names, inner, max_size=4)))
 def test_every_part_of_any_shape_has_a_true_address(record):
     event = streams.event_of(record, in_stream=False)
     for part in [part for _, part in event.deltas] if event else shapes.parts_of(record):

@@ -55,9 +55,7 @@ def test_statistics(project):
 
 @linux_only
 def test_no_control_reaches_the_terminal(project):
-    done = project.write({"a\x1b[2J\u202e.txt": "\x1b]0;x\x07 \u202e \x9b \r e\u0301\n"}).run(
-        "check", ".", "no\x1b"
-    )
+    done = project.write({"a\x1b[2J\u202e.txt": "\x1b]0;x\x07 \u202e \x9b \r e\u0301\n"}).run("check", ".", "no\x1b")
     assert not set(done.out + done.err) & set("\x1b\x07\u202e\x9b\r")
 
 
@@ -66,9 +64,7 @@ def test_no_control_reaches_the_terminal(project):
 def test_colour_on_a_terminal(project, env, coloured):
     project.write({"a.txt": FAULT})
     reader, writer = os.openpty()
-    subprocess.run(
-        [*COMMAND, "check"], cwd=project.root, stdout=writer, env=os.environ | {"TERM": "xterm"} | env
-    )
+    subprocess.run([*COMMAND, "check"], cwd=project.root, stdout=writer, env=os.environ | {"TERM": "xterm"} | env)
     assert (b"\x1b[" in os.read(reader, 10_000)) == coloured
 
 
@@ -79,9 +75,7 @@ def test_a_legacy_console_encoding(project):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_line_ends(project, end):
-    assert project.write({"a.txt": f"a{end}{end}xe\u0301{end}"}).spots() == [
-        ("not-normalized", "a.txt", 3, 2)
-    ]
+    assert project.write({"a.txt": f"a{end}{end}xe\u0301{end}"}).spots() == [("not-normalized", "a.txt", 3, 2)]
 
 
 @pytest.mark.parametrize("repository", [True, False])
@@ -98,10 +92,7 @@ def test_walk(project, repository):
 def test_any_number_of_jobs(project):
     project.write({f"{n % 7}/{n}.txt": FAULT * (n % 3) for n in range(700)})
     project.write(
-        {
-            "large.txt": ("plain words " * 50 + "\n" + "\u09b8\u09ae\u09df " + FAULT) * 5000
-            + "\u09b8\u09ae\u09af\u09bc"
-        }
+        {"large.txt": ("plain words " * 50 + "\n" + "\u09b8\u09ae\u09df " + FAULT) * 5000 + "\u09b8\u09ae\u09af\u09bc"}
     )
     expected = project.findings("--jobs", 1)
     assert len(expected) == 699 + 10_000 and expected[-1]["line"] == 10_000
@@ -157,9 +148,7 @@ def test_legacy_text_far_into_a_large_file_is_one_finding(project):
 
 
 def test_binary_files_are_counted_but_a_stray_nul_is_found(project):
-    project.write(
-        {"a.bin": bytes(range(256)) * 9, "b.pdf": b"%PDF-1.4\n%\xe2\xe3\n", "c.txt": "a stray\0 byte\n"}
-    )
+    project.write({"a.bin": bytes(range(256)) * 9, "b.pdf": b"%PDF-1.4\n%\xe2\xe3\n", "c.txt": "a stray\0 byte\n"})
     assert project.spots() == [("control-character", "c.txt", 1, 8)]
     assert "skipped: 2 binary" in project.run("check").err
 
@@ -184,9 +173,7 @@ def test_inline_ignores(project):
 def test_inline_ignores_name_their_rules(project):
     mark = "textlint-" + "unicode: ignore"
     fixture = f"{mark}-file[invalid-utf8]\ncaf\udce9\n"
-    done = project.write({"a.md": f"`{mark}-file`\n\ufffd {mark}[replacement]", "b.txt": fixture}).run(
-        "check"
-    )
+    done = project.write({"a.md": f"`{mark}-file`\n\ufffd {mark}[replacement]", "b.txt": fixture}).run("check")
     assert "a.md:2:1" in done.out and "b.txt" not in done.out
     assert "did you mean `replacement-character`" in done.err and "1 non-UTF-8" in done.err
 
@@ -243,9 +230,7 @@ def test_ctrl_c(project, tmp_path):
         "start_new_session": True,
         "env": os.environ | {"TMPDIR": str(scratch)},
     }
-    with subprocess.Popen(
-        [*COMMAND, "check", "--fix", "--jobs", "2"], cwd=project.root, **options
-    ) as process:
+    with subprocess.Popen([*COMMAND, "check", "--fix", "--jobs", "2"], cwd=project.root, **options) as process:
         while not list(scratch.glob("*/*")) and process.poll() is None:
             time.sleep(0.02)
         os.killpg(process.pid, signal.SIGINT)

@@ -11,9 +11,7 @@ NFD, NFC = "cafe\u0301", "caf\xe9"
 
 
 def table(word):
-    categories = pa.DictionaryArray.from_arrays(
-        pa.array([2, 0, None, 1], pa.int8()), ["z", word, "a"], ordered=True
-    )
+    categories = pa.DictionaryArray.from_arrays(pa.array([2, 0, None, 1], pa.int8()), ["z", word, "a"], ordered=True)
     moment = datetime.datetime(2020, 1, 2, tzinfo=datetime.UTC)
     columns = {
         "n": [1, 2, None, 4],
@@ -74,9 +72,7 @@ def test_arrow(project, new, read):
     assert project.spots(keys=["record", "field"]) == SPOTS
     assert project.findings("--fix") == []
     fixed = read((project.root / "a.arrow").read_bytes()).read_all()
-    assert fixed.to_pylist() == table(NFC).to_pylist() and fixed.schema.equals(
-        table(NFC).schema, check_metadata=True
-    )
+    assert fixed.to_pylist() == table(NFC).to_pylist() and fixed.schema.equals(table(NFC).schema, check_metadata=True)
 
 
 @pytest.mark.parametrize("name", ["a.parquet", "file.arrow", "stream.arrow"])
@@ -85,9 +81,7 @@ def test_a_large_file_is_split(project, name):
     if name == "a.parquet":
         pq.write_table(data, project.root / name, row_group_size=1000, compression="none")
     else:
-        with (pa.ipc.new_file if "file" in name else pa.ipc.new_stream)(
-            project.root / name, data.schema
-        ) as writer:
+        with (pa.ipc.new_file if "file" in name else pa.ipc.new_stream)(project.root / name, data.schema) as writer:
             writer.write_table(data, max_chunksize=1000)
     assert project.spots("--jobs", 2, keys=["record"]) == [(9000,), (18_000,), (27_000,)]
     assert project.findings("--jobs", 2, "--fix") == []
@@ -97,9 +91,7 @@ def test_invalid_utf8_is_found_and_kept(project):
     values = pa.array([b"ok", b"\xff " + NFD.encode()]).view(pa.string())
     pq.write_table(pa.table({"t": values}), project.root / "a.parquet")
     assert project.spots("--fix", keys=["rule", "record"]) == [("invalid-utf8", 2)]
-    assert (
-        pq.read_table(project.root / "a.parquet")["t"].cast(pa.binary())[1].as_py() == b"\xff " + NFC.encode()
-    )
+    assert pq.read_table(project.root / "a.parquet")["t"].cast(pa.binary())[1].as_py() == b"\xff " + NFC.encode()
 
 
 def test_offsets_keys_and_column_names(project):

@@ -39,9 +39,7 @@ def fixed(value):
 
 def as_csv(rows, **options):
     text = io.StringIO()
-    csv.writer(text, **options).writerows(
-        [["id", "a", "b"], *([f"r{n}", *row] for n, row in enumerate(rows))]
-    )
+    csv.writer(text, **options).writerows([["id", "a", "b"], *([f"r{n}", *row] for n, row in enumerate(rows))])
     return text.getvalue()
 
 
@@ -79,21 +77,13 @@ def test_json(content, escaped, indent):
 
 @given(tables, st.sampled_from(",;\t"), st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]))
 def test_csv(rows, separator, quoting):
-    rows = [
-        [cell.replace("\u037e", "").replace("\0", "").replace("\x7f", "") for cell in row] for row in rows
-    ]
+    rows = [[cell.replace("\u037e", "").replace("\0", "").replace("\x7f", "") for cell in row] for row in rows]
     stored = as_csv(rows, delimiter=separator, quoting=quoting)
     result = in_process("a.csv", stored, **FIX)[1].decode()
-    assert [row[1:] for row in csv.reader(io.StringIO(result, newline=""), delimiter=separator)][1:] == fixed(
-        rows
-    )
+    assert [row[1:] for row in csv.reader(io.StringIO(result, newline=""), delimiter=separator)][1:] == fixed(rows)
 
 
-@given(
-    st.lists(
-        st.none() | st.lists(st.fixed_dictionaries({"t": st.none() | any_texts}), max_size=3), max_size=5
-    )
-)
+@given(st.lists(st.none() | st.lists(st.fixed_dictionaries({"t": st.none() | any_texts}), max_size=3), max_size=5))
 def test_parquet(rows):
     stored = io.BytesIO()
     column = pa.array(rows, pa.list_(pa.struct({"t": pa.string()})))
@@ -105,9 +95,7 @@ def test_parquet(rows):
 @given(any_texts, st.booleans())
 def test_escapes_hide_nothing(text, escaped):
     findings, _ = in_process("a.jsonl", json.dumps({"t": f"x {text}"}, ensure_ascii=escaped), select=RULES)
-    assert [(f.rule, f.text) for f in findings] == [
-        (f.rule, f.text) for f in check_text(f"x {text}", select=RULES)
-    ]
+    assert [(f.rule, f.text) for f in findings] == [(f.rule, f.text) for f in check_text(f"x {text}", select=RULES)]
 
 
 @given(files())

@@ -25,9 +25,7 @@ def lines(*records, escaped=True):
 
 def test_position_is_in_the_line_as_stored(project):
     project.write({"a.jsonl": '\n{"a": 1}\n{"m": [0, {"c": "\\u00e9\\n\\ud83d\\ude42 \xe9 e\\u0301"}]}\n'})
-    assert project.spots(keys=[*WHERE, "column", "text"]) == [
-        ("not-normalized", 3, 2, "m[1].c", 41, "e\u0301")
-    ]
+    assert project.spots(keys=[*WHERE, "column", "text"]) == [("not-normalized", 3, 2, "m[1].c", 41, "e\u0301")]
 
 
 @pytest.mark.parametrize(
@@ -75,9 +73,7 @@ def test_malformed_records_are_named_and_kept(project, padding):
     rest = lines(*[{"pad": 1}] * padding, {"n": float("nan"), "t": NFD}, escaped=False)
     done = project.write({"a.jsonl": f'{{"t": "{NFD}\n{{oops}}\n{rest}'}).run("check", "--fix")
     assert (
-        "a.jsonl:1: malformed" in done.err
-        and "a.jsonl:2: malformed" in done.err
-        and done.err.count("malformed") == 2
+        "a.jsonl:1: malformed" in done.err and "a.jsonl:2: malformed" in done.err and done.err.count("malformed") == 2
     )
     assert "a.jsonl:1:11: not-normalized" in done.out
     assert project.read("a.jsonl") == f'{{"t": "{NFD}\n{{oops}}\n{rest.replace(NFD, NFC)}'
@@ -88,21 +84,15 @@ def test_a_malformed_document_is_named(project):
     assert "a.json:3: malformed" in done.err and "b.json:2: malformed" in done.err
 
 
-@pytest.mark.parametrize(
-    "twins", [(NFC, NFD), (NFD, NFC), ("id", "\uff49d"), ("a b", "a\xa0b"), ("c", "\u0441")]
-)
+@pytest.mark.parametrize("twins", [(NFC, NFD), (NFD, NFC), ("id", "\uff49d"), ("a b", "a\xa0b"), ("c", "\u0441")])
 def test_twin_keys_are_reported_and_never_merged(project, twins):
     files = {
         "a.json": json.dumps(dict.fromkeys(twins, 1)),
         "b.jsonl": lines({"x": dict.fromkeys(twins, 1)}),
         "c.csv": ",".join(twins),
     }
-    findings = project.write(files).findings(
-        "--fix", "--unsafe-fixes", "--select", "key-collision,not-normalized"
-    )
-    assert [(f["path"], len(f["related"])) for f in findings if f["rule"] == "key-collision"] == [
-        (n, 1) for n in files
-    ]
+    findings = project.write(files).findings("--fix", "--unsafe-fixes", "--select", "key-collision,not-normalized")
+    assert [(f["path"], len(f["related"])) for f in findings if f["rule"] == "key-collision"] == [(n, 1) for n in files]
     assert all(project.read(name) == text for name, text in files.items())
 
 
@@ -181,9 +171,7 @@ def test_a_fix_adds_no_separator(project):
 @pytest.mark.parametrize("suffix", CODECS)
 def test_compressed_files(project, suffix):
     codec, name = CODECS[suffix], f"a.jsonl.{suffix}"
-    project.write(
-        {name: codec.compress(lines({"t": "x"}).encode()) + codec.compress(lines({"t": NFD}).encode())}
-    )
+    project.write({name: codec.compress(lines({"t": "x"}).encode()) + codec.compress(lines({"t": NFD}).encode())})
     assert project.spots(keys=WHERE) == [("not-normalized", 2, 2, "t")]
     assert '+{"t": "caf\\u00e9"}' in project.run("check", "--diff").out
     project.run("check", "--fix")
@@ -193,9 +181,7 @@ def test_compressed_files(project, suffix):
 @pytest.mark.parametrize("suffix", CODECS)
 @pytest.mark.parametrize("size", [10, 30_000])
 def test_a_truncated_archive(project, suffix, size):
-    cut = CODECS[suffix].compress(
-        lines(*({"t": NFD, "n": os.urandom(8).hex()} for _ in range(size))).encode()
-    )[:-9]
+    cut = CODECS[suffix].compress(lines(*({"t": NFD, "n": os.urandom(8).hex()} for _ in range(size))).encode())[:-9]
     done = project.write({f"a.jsonl.{suffix}": cut, "b.txt": NFD}).run("check", "--fix")
     assert done.returncode == 2 and "cut short" in done.err
     assert (project.root / f"a.jsonl.{suffix}").read_bytes() == cut and project.read("b.txt") == NFC
@@ -214,10 +200,7 @@ def test_a_missing_extra(project, tmp_path, name, module, extra):
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "b.json", "a.csv", "a.jsonl.gz"])
 def test_a_large_file_is_the_same_on_all_cores(project, name):
-    records = [
-        {"id": str(n), "t": f"{os.urandom(60).hex()}\n{NFD if n % 1000 == 999 else ''}"}
-        for n in range(40_000)
-    ]
+    records = [{"id": str(n), "t": f"{os.urandom(60).hex()}\n{NFD if n % 1000 == 999 else ''}"} for n in range(40_000)]
     table = "id,t\n" + "".join(f'{r["id"]},"{r["t"]}"\n' for r in records)
     bodies = {"a.json": json.dumps(records), "b.json": json.dumps({"d": records}), "a.csv": table}
     body = bodies.get(name, lines(*records)).encode()
@@ -228,9 +211,7 @@ def test_a_large_file_is_the_same_on_all_cores(project, name):
         40,
         *((1, "d[39999].t") if name == "b.json" else (40_000, "t")),
     )
-    assert (
-        body.decode().split("\n")[last["line"] - 1][last["column"] - 1 :].startswith(("e\\u0301", "e\u0301"))
-    )
+    assert body.decode().split("\n")[last["line"] - 1][last["column"] - 1 :].startswith(("e\\u0301", "e\u0301"))
 
 
 def test_field(project):
@@ -260,9 +241,7 @@ def test_key(project, name):
 
 
 def test_across_files(project):
-    project.write(
-        {"test.csv": "id,t\n\uff41\uff11,\ufa19社 日本\n", "train.jsonl": lines({"id": "a1", "t": "神社"})}
-    )
+    project.write({"test.csv": "id,t\n\uff41\uff11,\ufa19社 日本\n", "train.jsonl": lines({"id": "a1", "t": "神社"})})
     flags = ["--key", "id", "--ignore", "compatibility-character"]
     assert project.findings(*flags) == []
     findings = project.findings(*flags, "--across-files")
@@ -298,9 +277,7 @@ def test_output_writes_copies(project):
     project.write({"data/a.jsonl": lines({"t": NFD}), "data/clean.txt": "x"})
     for _ in range(2):
         assert project.run("check", "--output", "out").returncode == 1
-    assert project.read("data/a.jsonl") == lines({"t": NFD}) and project.read("out/data/a.jsonl") == lines(
-        {"t": NFC}
-    )
+    assert project.read("data/a.jsonl") == lines({"t": NFD}) and project.read("out/data/a.jsonl") == lines({"t": NFC})
     assert project.read("out/data/clean.txt") == "x" and os.listdir(project.root / "out") == ["data"]
     done = project.run("check", "data", "--output", ".")
     assert done.returncode == 2 and project.read("data/a.jsonl") == lines({"t": NFD})
@@ -310,8 +287,6 @@ def test_output_writes_copies(project):
 def test_progress_bar_on_a_terminal(project):
     project.write({"a.jsonl": lines({"t": "x" * 1000}) * 20_000})
     reader, writer = os.openpty()
-    subprocess.run(
-        [*COMMAND, "check"], cwd=project.root, stderr=writer, env=os.environ | {"TERM": "xterm"}, check=True
-    )
+    subprocess.run([*COMMAND, "check"], cwd=project.root, stderr=writer, env=os.environ | {"TERM": "xterm"}, check=True)
     assert b"Checking" in os.read(reader, 100_000)
     assert "Checking" not in project.run("check").err

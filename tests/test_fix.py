@@ -61,9 +61,7 @@ def test_no_fix_breaks_syntax(project, name, source, flags):
 
 
 @linux_only
-@pytest.mark.parametrize(
-    "link", [f"../my files/my {NFD}.pdf", f"my files/my {NFD}.pdf", f"my%20files/my%20{NFD}.pdf"]
-)
+@pytest.mark.parametrize("link", [f"../my files/my {NFD}.pdf", f"my files/my {NFD}.pdf", f"my%20files/my%20{NFD}.pdf"])
 def test_text_that_names_a_file_is_kept(project, link):
     project.write({f"my files/my {NFD}.pdf": "", "docs/a.md": f"[{NFD}](<{link}>)"})
     (finding,) = project.findings("docs/a.md", "--fix")

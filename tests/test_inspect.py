@@ -66,17 +66,15 @@ def test_input(project):
     assert not set(project.run("inspect", "-e", r"\x1b[2J\u202e[bold]").out) & set("\x1b\u202e")
 
 
-@pytest.mark.parametrize(
-    "arguments", [[], ["a", "b", "c"], ["-e", r"\q"], ["a", "--chat"], ["--file", "none"]]
-)
+@pytest.mark.parametrize("arguments", [[], ["a", "b", "c"], ["-e", r"\q"], ["a", "--chat"], ["--file", "none"]])
 def test_bad_usage(project, arguments):
     assert project.run("inspect", *arguments).returncode == 2
 
 
 def test_chat(project):
-    (text,) = inspected(
-        project, "Hi", "--chat", "--tokenizer", downloaded("HuggingFaceTB/SmolLM2-135M-Instruct")
-    )["texts"]
+    (text,) = inspected(project, "Hi", "--chat", "--tokenizer", downloaded("HuggingFaceTB/SmolLM2-135M-Instruct"))[
+        "texts"
+    ]
     assert text["chat"]["text"].endswith("<|im_start|>user\nHi<|im_end|>\n<|im_start|>assistant\n")
     assert (len(text["input_ids"]), text["chat"]["tokens"]) == (1, 31)
 
@@ -88,16 +86,11 @@ def test_a_chat_template_runs_in_a_sandbox(project):
     assert done.returncode == 2 and "unsafe" in done.err
 
 
-@pytest.mark.skipif(
-    hasattr(tokenizers.Tokenizer, "compile"), reason="only 0.23 has offsets; .ci/run uses it too"
-)
+@pytest.mark.skipif(hasattr(tokenizers.Tokenizer, "compile"), reason="only 0.23 has offsets; .ci/run uses it too")
 @pytest.mark.parametrize("name", MATRIX)
 def test_derived_offsets_are_those_of_the_library(name):
     tokenizer = load(downloaded(name))
-    texts = [
-        path.read_text(encoding="utf-8").split("\n")[5][:80]
-        for path in sorted(data_folder("udhr").glob("*.txt"))
-    ]
+    texts = [path.read_text(encoding="utf-8").split("\n")[5][:80] for path in sorted(data_folder("udhr").glob("*.txt"))]
     texts += [
         text
         for pair in json.loads(data_folder("tokenizer-matrix.json").read_bytes())["pairs"].values()

@@ -17,9 +17,9 @@ from textlint_unicode.unicode.normal import normalize
 
 names = st.sampled_from(["a.txt", "a.md", "a.py"])
 forms = st.sampled_from(["NFC", "NFD"])
-stored = st.lists(
-    any_texts.map(str.encode) | st.sampled_from([b"\xff", b"\xc3", b"\xed\xa0\x80"]), max_size=4
-).map(b"".join)
+stored = st.lists(any_texts.map(str.encode) | st.sampled_from([b"\xff", b"\xc3", b"\xed\xa0\x80"]), max_size=4).map(
+    b"".join
+)
 
 
 @given(any_texts, forms)
@@ -82,9 +82,7 @@ def test_the_two_normalization_rules_make_the_normal_form(text, form):
     assert fix_text(text, select=rules, normal_form=form, unsafe=True) == unicodedata2.normalize(form, text)
 
 
-@given(
-    st.text("\u0301\u0323\u0f73\u0344\u05b7", min_size=200, max_size=260), st.sampled_from(["NFC", "NFKD"])
-)
+@given(st.text("\u0301\u0323\u0f73\u0344\u05b7", min_size=200, max_size=260), st.sampled_from(["NFC", "NFKD"]))
 def test_long_runs_of_marks_normalize_as_in_the_library(marks, form):
     assert normalize(form, "e" + marks) == unicodedata2.normalize(form, "e" + marks)
 

@@ -139,9 +139,7 @@ def test_planted_faults_are_found(kind):
         for line in lines if path.stem.startswith("ell") else chance.sample(lines, 3):
             faulty = plant(line)
             # Exclusions such as U+09DF decompose to what NFC keeps.
-            if faulty != line and not (
-                kind == "decomposed" and unicodedata2.normalize("NFC", faulty) == faulty
-            ):
+            if faulty != line and not (kind == "decomposed" and unicodedata2.normalize("NFC", faulty) == faulty):
                 planted += 1
                 missed += [] if rule in {f.rule for f in check_text(faulty)} else [faulty]
     print(f"{kind}: {planted - len(missed)} of {planted}")

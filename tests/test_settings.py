@@ -70,16 +70,10 @@ def test_bad_settings(project, settings, message):
 
 
 scalars = (
-    st.booleans()
-    | st.integers()
-    | st.floats()
-    | st.text(max_size=8)
-    | st.sampled_from(["bom", "U+20..U+10", "nfd"])
+    st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.sampled_from(["bom", "U+20..U+10", "nfd"])
 )
 keys = st.sampled_from([*config.KEYS, "paths"])
-values = st.recursive(
-    scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3)
-)
+values = st.recursive(scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3))
 
 
 @given(st.dictionaries(keys, values, max_size=3))

@@ -31,9 +31,7 @@ def values(*texts):
 
 
 def found(project, name, rule, *flags):
-    return project.findings(
-        "--tokenizer", downloaded(name) if "/" in name else name, "--select", rule, *flags
-    )
+    return project.findings("--tokenizer", downloaded(name) if "/" in name else name, "--select", rule, *flags)
 
 
 @pytest.mark.parametrize("name", MATRIX)
@@ -43,8 +41,7 @@ def test_the_measured_matrix(project, name):
     project.write({f"{pair}.jsonl": values(*texts) for pair, texts in matrix["pairs"].items()})
     findings = [f for f in found(project, name, "token-collapse") if f["details"]["unit"] == "value"]
     stages = {
-        f["path"].removesuffix(".jsonl"): f["details"]["stage"].replace("-", "_").replace(" ", "_")
-        for f in findings
+        f["path"].removesuffix(".jsonl"): f["details"]["stage"].replace("-", "_").replace(" ", "_") for f in findings
     }
     assert stages == {pair: result["stage"] for pair, result in measured.items() if result["same_ids"]}
     for pair, texts in matrix["pairs"].items():
@@ -55,12 +52,9 @@ def test_the_measured_matrix(project, name):
 def test_groups_equal_brute_force(project, name):
     texts = []
     for path in sorted(data_folder("datasets/xcopa").glob("*/test.*.jsonl")):
-        texts += [
-            value for line in path.open("rb") for value in json.loads(line).values() if isinstance(value, str)
-        ]
+        texts += [value for line in path.open("rb") for value in json.loads(line).values() if isinstance(value, str)]
     questions = [
-        json.loads(line)["turns"][0]["content"]
-        for line in data_folder("datasets/ru-arena/question.jsonl").open("rb")
+        json.loads(line)["turns"][0]["content"] for line in data_folder("datasets/ru-arena/question.jsonl").open("rb")
     ]
     texts += [*questions, *(unicodedata.normalize("NFD", text) for text in questions[::9])]
     texts += [f"  {text}".replace(" ", "   ", 30) for text in questions[::7]]
@@ -71,11 +65,7 @@ def test_groups_equal_brute_force(project, name):
     for text, encoding in zip(texts, library.encode_batch(texts, add_special_tokens=False), strict=True):
         groups[tuple(encoding.ids)].add(text)
     findings = found(project.write({"a.jsonl": values(*texts)}), name, "token-collapse")
-    ours = [
-        {texts[at["record"] - 1] for at in (f, *f["related"])}
-        for f in findings
-        if f["details"]["unit"] == "value"
-    ]
+    ours = [{texts[at["record"] - 1] for at in (f, *f["related"])} for f in findings if f["details"]["unit"] == "value"]
     expected = [group for group in groups.values() if len(group) > 1]
     assert sorted(map(sorted, ours)) == sorted(map(sorted, expected))
     assert bool(expected) == (name != GPT2)
@@ -118,9 +108,7 @@ def test_loss_is_counted_and_ranked(project):
 
 
 def test_a_model_without_an_unknown_token_drops_input(project):
-    (finding,) = found(
-        project.write({"a.txt": "a\x04b"}), "HuggingFaceTB/SmolLM2-135M-Instruct", "token-loss"
-    )
+    (finding,) = found(project.write({"a.txt": "a\x04b"}), "HuggingFaceTB/SmolLM2-135M-Instruct", "token-loss")
     assert "U+0004" in finding["message"] and "dropped" in finding["message"]
 
 
@@ -162,9 +150,7 @@ WORDS = ["Hello", ",", "tea", "<|endoftext|>", "<|unk|>"]
 )
 def test_word_vocabularies(project, vocabulary):
     project.write({"sub/words": vocabulary, "a.txt": "Hello, cake <|endoftext|> tea"})
-    project.write(
-        {"textlint-unicode.toml": 'tokenizer = "sub/words"\nselect = ["token-loss", "special-token"]'}
-    )
+    project.write({"textlint-unicode.toml": 'tokenizer = "sub/words"\nselect = ["token-loss", "special-token"]'})
     assert project.spots("a.txt", keys=["rule", "text"]) == [
         ("token-loss", "cake"),
         ("special-token", "<|endoftext|>"),

@@ -47,9 +47,7 @@ def check_text(
     The keywords work like the settings of the same names. No settings file is read, and the text cannot
     silence itself. An unknown rule raises ValueError.
     """
-    return list(
-        _findings(text, _settings(*map(_frozen, (select, extend_select, ignore, allow)), normal_form))
-    )
+    return list(_findings(text, _settings(*map(_frozen, (select, extend_select, ignore, allow)), normal_form)))
 
 
 def fix_text(
@@ -115,9 +113,7 @@ def _frozen(names: Names) -> tuple[str, ...] | None:
 @lru_cache(maxsize=64)
 def _settings(*values: tuple[str, ...] | str | None) -> Settings:
     keys = ("select", "extend-select", "ignore", "allow", "normal-form")
-    flags = {
-        k: list(v) if isinstance(v, tuple) else v for k, v in zip(keys, values, strict=True) if v is not None
-    }
+    flags = {k: list(v) if isinstance(v, tuple) else v for k, v in zip(keys, values, strict=True) if v is not None}
     try:
         return config.with_flags(Settings(), flags, prefix="")
     except Error as error:

@@ -102,11 +102,7 @@ class Engine:
         if segment.is_key:
             # A plain key is never the odd one of a group, and has no fix to be kept from.
             plain = is_usual(text) and not self.triggered(text)
-            if (
-                not plain
-                and (siblings := segment.siblings())
-                and (twin_key := self._collision(segment, siblings))
-            ):
+            if not plain and (siblings := segment.siblings()) and (twin_key := self._collision(segment, siblings)):
                 own.insert(0, ("key-collision", twin_key[0]))
                 related = twin_key[1]
         elif (key := self.key_of(segment)) and not is_usual(text):

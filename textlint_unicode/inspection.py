@@ -54,10 +54,7 @@ class Inspection(NamedTuple):
         first, second = one.model_input, other.model_input
         return {
             "bytes": one.text == other.text,
-            **{
-                form.lower(): normalize(form, one.text) == normalize(form, other.text)
-                for form in ("NFC", "NFKC")
-            },
+            **{form.lower(): normalize(form, one.text) == normalize(form, other.text) for form in ("NFC", "NFKC")},
             "skeleton": skeleton(one.text) == skeleton(other.text),
             "input_ids": first.input_ids == second.input_ids if first and second else None,
         }
@@ -81,9 +78,7 @@ class Inspection(NamedTuple):
         }
 
 
-def inspect(
-    texts: list[str], name: str | None, max_tokens: int | None, pad_to: int | None, chat: bool
-) -> Inspection:
+def inspect(texts: list[str], name: str | None, max_tokens: int | None, pad_to: int | None, chat: bool) -> Inspection:
     plain = [Layers(text, compiled(r"\X").findall(text)) for text in texts]
     if name is None:
         return Inspection(plain, None)

@@ -14,9 +14,7 @@ def optional(module: str, extra: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
-        advice = (
-            f'install it with pip install ".[{extra}]", or in pre-commit add that to additional_dependencies'
-        )
+        advice = f'install it with pip install ".[{extra}]", or in pre-commit add that to additional_dependencies'
         raise Error(f"this needs the extra `{extra}` ({error}); {advice}") from None
 
 

@@ -14,9 +14,7 @@ _CLOSING_QUOTES = {
 }
 _MARKUP = frozenset("@#*_~`[]<>|\\{}$&:/!=+-%^()")
 #: People keep these apart with an invisible character, since together they open or close something.
-_DELIMITERS = frozenset(
-    {"*/", "/*", "//", "--", "->", "?>", "</", "<!", "]]", "${", "#{", "{{", "}}", "{%", "%}"}
-)
+_DELIMITERS = frozenset({"*/", "/*", "//", "--", "->", "?>", "</", "<!", "]]", "${", "#{", "{{", "}}", "{%", "%}"})
 
 
 def caution(text: str, fault: Fault, replacement: str, context: Context) -> str | None:
@@ -25,9 +23,7 @@ def caution(text: str, fault: Fault, replacement: str, context: Context) -> str 
     before, after = text[start - 1 : start], text[end : end + 1]
     if end - start == 1 or len(replacement) <= 1:
         padded = before.isspace() and after.isspace()
-        opening, closing = (
-            (text[start - 2 : start - 1], text[end + 1 : end + 2]) if padded else (before, after)
-        )
+        opening, closing = (text[start - 2 : start - 1], text[end + 1 : end + 2]) if padded else (before, after)
         in_quotes = closing and closing in _CLOSING_QUOTES.get(opening, "")
         if in_quotes or (context.dataset_value and len(text) == 1):
             return "it stands alone in quotes, so it is being named"
@@ -42,9 +38,7 @@ def caution(text: str, fault: Fault, replacement: str, context: Context) -> str 
 def is_harmful(text: str, fault: Fault, context: Context) -> bool:
     """Whether the fix would change what its neighbours mean."""
     before, after = text[fault.start - 1 : fault.start], text[fault.end : fault.end + 1]
-    if context.program_source and (
-        before == "\\" or (not fault.replacement and before + after in _DELIMITERS)
-    ):
+    if context.program_source and (before == "\\" or (not fault.replacement and before + after in _DELIMITERS)):
         return True
     # Bringing two invalid bytes or surrogate halves together could spell a new character.
     return not fault.replacement and "\ud800" <= before <= "\udfff" and "\ud800" <= after <= "\udfff"

@@ -88,9 +88,7 @@ def mojibake_trigger() -> str:
     western = read_as("cp1252", 0x80, 0xBF)
     shapes.append(sequence(read_as(latin, 0xC2, 0xC5) | set("\xce\xcf\xd0\xd1"), read_as(latin, 0x80, 0xBF)))
     shapes.append(sequence(read_as("cp1252", 0xE0, 0xF0), western - {"\xa0"}, western))
-    shapes.append(
-        "[a-z.,?!][ ]?" + sequence("\xc2\xc3", " ")
-    )  # The byte 0xA0 often ends up as a plain space.
+    shapes.append("[a-z.,?!][ ]?" + sequence("\xc2\xc3", " "))  # The byte 0xA0 often ends up as a plain space.
     for encoding in ("mac-roman", "cp437"):
         two, three, tail = (read_as(encoding, *span) for span in ((0xC2, 0xDF), (0xE0, 0xF0), (0x80, 0xBF)))
         letters = {c for c in tail if not "\u2500" <= c <= "\u259f"}

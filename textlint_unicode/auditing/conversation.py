@@ -42,15 +42,9 @@ class Fields(NamedTuple):
         if not (self.prompt or self.response):
             return list(parts_of(value)) or list(_wrapped(value))
         known = list(parts_of(value))
-        shown = (
-            list(_chosen(value, self.prompt, CONTEXT))
-            if self.prompt
-            else [p for p in known if p.kind <= CONTEXT]
-        )
+        shown = list(_chosen(value, self.prompt, CONTEXT)) if self.prompt else [p for p in known if p.kind <= CONTEXT]
         said = (
-            list(_chosen(value, self.response, RESPONSE))
-            if self.response
-            else [p for p in known if p.kind > CONTEXT]
+            list(_chosen(value, self.response, RESPONSE)) if self.response else [p for p in known if p.kind > CONTEXT]
         )
         return [part for part in shown if part.steps not in {other.steps for other in said}] + said
 
@@ -85,9 +79,7 @@ def _turn(steps: Steps) -> int:
 
 
 class Conversations:
-    def __init__(
-        self, path: str, judge: Judge, fields: Fields, prompts: Prompts | None, default_model: str
-    ) -> None:
+    def __init__(self, path: str, judge: Judge, fields: Fields, prompts: Prompts | None, default_model: str) -> None:
         self._path = path
         self._judge = judge
         self._fields = fields
@@ -110,11 +102,7 @@ class Conversations:
             show(self._shown, text, partial(Location, *location))
 
     def read(self, record: Record, parts: Sequence[Part] | None = None) -> Iterator[Finding]:
-        if (
-            parts is None
-            and not self._fields.response
-            and (event := event_of(record.value, bool(self._deltas)))
-        ):
+        if parts is None and not self._fields.response and (event := event_of(record.value, bool(self._deltas))):
             yield from self._read_event(record, event)
             return
         yield from self.finish()
@@ -122,14 +110,10 @@ class Conversations:
         if not parts:
             if len(self.fields_seen) < 50:
                 self.fields_seen.update(map(str, record.value) if isinstance(record.value, dict) else ())
-            self.notes.append(
-                (record.line, f"{_named(record)} holds no prompt or response that is recognised")
-            )
+            self.notes.append((record.line, f"{_named(record)} holds no prompt or response that is recognised"))
             return
         self._choose_context(record, parts)
-        self._model = model_of(record.value) or (
-            self._model if self._is_message(record.value) else self._default_model
-        )
+        self._model = model_of(record.value) or (self._model if self._is_message(record.value) else self._default_model)
         found: list[Finding] = []
         # The parts of one reply stand side by side, or under one choice.
         reply: object = None
@@ -178,9 +162,7 @@ class Conversations:
             show(self._shown, text, partial(Location, *location))
         self.counts[self._model, "responses"] += 1
         if not self._shown.texts:
-            self.notes.append(
-                (record.line, f"the response in {_named(record)} is unpaired: it has no prompt")
-            )
+            self.notes.append((record.line, f"the response in {_named(record)} is unpaired: it has no prompt"))
 
     def _count(self, findings: list[Finding], record: Record) -> Iterator[Finding]:
         kinds = {kind for found in findings for kind in (found.details or {}).get("kinds", ())}
@@ -206,9 +188,7 @@ class Conversations:
             found = [found for deltas in streams.values() for found in self._streamed(deltas, copies)]
             yield from self._count(sorted(found, key=Finding.order), first_record)
 
-    def _streamed(
-        self, deltas: list[tuple[Record, Part]], copies: list[tuple[Record, Part]]
-    ) -> Iterator[Finding]:
+    def _streamed(self, deltas: list[tuple[Record, Part]], copies: list[tuple[Record, Part]]) -> Iterator[Finding]:
         texts = [part.text for _, part in deltas]
         text, kind, signed = "".join(texts), deltas[0][1].kind, any(part.signed for _, part in deltas)
 
@@ -216,9 +196,7 @@ class Conversations:
             return segment_at(deltas[index][1].steps, deltas[index][0].segment)
 
         def locate(steps: Steps) -> Segment:
-            joined = Joined(
-                texts, delta, [record.segment(part.steps) for record, part in copies if part.text == text]
-            )
+            joined = Joined(texts, delta, [record.segment(part.steps) for record, part in copies if part.text == text])
             return segment_at(steps, lambda _: joined)
 
         for part in arguments(text, (), signed) if kind == ARGUMENT else parts_of(text, (), RESPONSE, signed):

@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from ..formats.source_code import fenced_blocks
 from ..unicode.classes import compiled
-from .loose import HIDDEN, TOKEN, Loose, kind_of, oddities
+from ..unicode.display import difference
+from .loose import HIDDEN, TOKEN, Loose, Spot, kind_of, oddities
 from .shown import Occurrence, Shown
 
 Span = tuple[int, int]
@@ -21,6 +21,7 @@ _PATH = re.compile(
 _MAY_HOLD_PATH = re.compile(rf"/|\\|{_SUFFIX}")
 #: This many words on a side make a repeat rather than a coincidence.
 _WINDOW = 3
+_WINDOW_REACH = 80
 _REACH = 120
 #: Neighbours agree for this many characters by chance.
 _CHANCE = 7
@@ -42,17 +43,16 @@ def _has_strict_part(text: str) -> bool:
 def find_echoes(text: str, shown: Shown[Any], is_argument: bool) -> Iterator[Echo]:
     odd = shown.oddities().union(oddities(text)) if shown.texts else set()
     if HIDDEN in odd or (odd and (is_argument or _has_strict_part(text))):
-        yield from _Search(text, shown, is_argument, HIDDEN in odd).echoes()
+        yield from _Search(text, shown, is_argument).echoes()
 
 
 class _Search:
     """All positions are in the folded response."""
 
-    def __init__(self, text: str, shown: Shown[Any], is_argument: bool, any_hidden: bool) -> None:
+    def __init__(self, text: str, shown: Shown[Any], is_argument: bool) -> None:
         self._shown = shown
         self._loose = Loose(text, escapes=is_argument and "\n" not in text)
         self._folded = folded = self._loose.folded
-        self._any_hidden = any_hidden
         is_name = len(folded) < 256 and re.fullmatch(rf"(?i)[^\n,:!?]+{_SUFFIX}\s*", folded)
         #: Where every difference counts: arguments and code, and then paths.
         self._zones = [(0, len(folded))] if is_argument or is_name else sorted(self._code())
@@ -68,16 +68,11 @@ class _Search:
             yield start, (position := end)
 
     def echoes(self) -> Iterator[Echo]:
-        marked = [
-            *((start, start == end) for start, end in self._loose.spots),
-            *self._shown.echoed_spots(self._folded),
-        ]
-        spots = {spot for spot, _ in marked}
-        self._gaps = {spot for spot, is_gap in marked if is_gap}
+        spots = {*self._loose.spots, *self._shown.echoed_spots(self._folded), *[Spot(0, 1, True)] * self._is_argument}
         done = 0
         failed: set[Span] = set()
-        for spot in sorted(spots | {0} if self._is_argument else spots):
-            if spot < done:
+        for spot in sorted(spots):
+            if spot.start < done:
                 continue
             for start, end, strict, whole in self._units(spot):
                 if (start, end) in failed or not compiled(TOKEN).search(self._folded, start, end):
@@ -88,21 +83,19 @@ class _Search:
                     break
                 failed.add((start, end))
 
-    def _units(self, spot: int) -> Iterator[tuple[int, int, bool, bool]]:
+    def _units(self, marked: Spot) -> Iterator[tuple[int, int, bool, bool]]:
         """Spans around a spot, the most telling first. Each is strict or not, and a whole name or not."""
-        folded = self._folded
+        folded, spot = self._folded, marked.start
         index = bisect_right(self._zones, (spot, len(folded) + 1)) - 1
-        zone = (
-            self._zones[index]
-            if index >= 0 and spot <= self._zones[index][1] > self._zones[index][0]
-            else None
-        )
+        zone = self._zones[index] if index >= 0 and spot <= self._zones[index][1] > self._zones[index][0] else None
+        if not zone and folded[max(spot - 1, 0) : spot + 1].isspace():
+            return  # Indentation.
         low, high = max(spot - _REACH * 3, 0), spot + _REACH * 3
         low, high = folded.rfind("\n", low, spot) + 1 or low, min(high, len(folded))
         high = folded.find("\n", spot, high) % (high + 1)
         paths = _PATH.finditer(folded, low, high) if _MAY_HOLD_PATH.search(folded, low, high) else ()
         path = next((found.span() for found in paths if found.start() <= spot < found.end()), None)
-        if not (zone or path or self._any_hidden):
+        if not (zone or path or not marked.visible):
             return
         if zone:
             if self._is_argument or "\n" not in folded[zone[0] : zone[0] + _REACH * 9][: zone[1] - zone[0]]:
@@ -112,26 +105,25 @@ class _Search:
             if high - low >= 16:
                 yield *self._trimmed(low, high), True, False
             quoted = re.compile(r"([\"'])(.{4,}?)\1(?!\w)").finditer(folded, low, high)
-            yield from (
-                (*found.span(2), True, True) for found in quoted if found.start(2) <= spot < found.end(2)
-            )
+            yield from ((*found.span(2), True, True) for found in quoted if found.start(2) <= spot < found.end(2))
         if path:
             yield *path, True, True
-        yield from self._windows(spot, max(low, spot - _REACH), min(high, spot + _REACH), bool(zone), path)
+        yield from self._windows(
+            marked, max(low, spot - _WINDOW_REACH), min(high, spot + _WINDOW_REACH), bool(zone), path
+        )
 
     def _windows(
-        self, spot: int, low: int, high: int, strict: bool, path: Span | None
+        self, marked: Spot, low: int, high: int, strict: bool, path: Span | None
     ) -> Iterator[tuple[int, int, bool, bool]]:
+        spot = marked.start
         words = [word.span() for word in compiled(TOKEN).finditer(self._folded, low, high)]
         if not words:
             return
         right = min(bisect_right([end for _, end in words], spot), len(words) - 1)
-        inside = words[right][0] < spot or (words[right][0] == spot and spot not in self._gaps)
+        inside = words[right][0] < spot or (words[right][0] == spot and marked.end > spot)
         left = right if inside else max(right - 1, 0)
         # At the edge of a line, a space is layout rather than part of a repeat.
-        if not words[left][0] <= spot < words[right][1] and (
-            not strict or self._folded[spot : spot + 1] in " "
-        ):
+        if not words[left][0] <= spot < words[right][1] and (not strict or self._folded[spot : spot + 1] in " "):
             return
         # Where each word is one character, it takes more of them.
         unspaced = words[right][1] - words[right][0] == 1 and self._folded[words[right][0]] > "\u0e00"
@@ -142,9 +134,7 @@ class _Search:
             start, end = min(words[left - before][0], spot), max(words[right + after][1], spot + 1)
             # One more word on each side tells nothing, except of a file name with spaces or of short words.
             is_name = bool(
-                re.search(
-                    rf"(?i){_SUFFIX}$", self._folded[start : words[min(right + after + 1, len(words) - 1)][1]]
-                )
+                re.search(rf"(?i){_SUFFIX}$", self._folded[start : words[min(right + after + 1, len(words) - 1)][1]])
             )
             if before + after in (1, 2) and not (
                 unspaced or (strict and is_name) or words[right][1] - words[left][0] < 3
@@ -185,9 +175,7 @@ class _Search:
             ]
             if not changes:
                 return
-            restored.setdefault(
-                _applied(loose.text, first, first + len(mine), changes), (occurrence.message, changes)
-            )
+            restored.setdefault(_applied(loose.text, first, first + len(mine), changes), (occurrence.message, changes))
         every = [change for _, changes in restored.values() for change in changes]
         low, high = self._whole_words(
             min(c.start for c in every),
@@ -196,9 +184,7 @@ class _Search:
             first + len(mine),
         )
         self._reported = high
-        originals = {
-            _applied(loose.text, low, high, changes): message for message, changes in restored.values()
-        }
+        originals = {_applied(loose.text, low, high, changes): message for message, changes in restored.values()}
         kinds: dict[str, tuple[str, str]] = {}
         for change in next(iter(restored.values()))[1]:
             kinds.setdefault(change.kind, (loose.text[change.start : change.end], change.original))
@@ -214,13 +200,11 @@ class _Search:
                 text[max(first - _REACH, 0) : first][::-1],
                 text[first + end - start : first + end - start + _REACH],
             )
-            return len(commonprefix([before, left])) + len(commonprefix([after, right]))
+            return difference(before, left)[0] + difference(after, right)[0]
 
         lengths = list(map(repeated, occurrences))
         enough = max(lengths) - _CHANCE
-        return [
-            occurrence for occurrence, length in zip(occurrences, lengths, strict=True) if length >= enough
-        ]
+        return [occurrence for occurrence, length in zip(occurrences, lengths, strict=True) if length >= enough]
 
     def _whole_words(self, start: int, end: int, low: int, high: int) -> Span:
         """Widen a span to the spaces around it, so that a finding shows a whole name."""
@@ -253,9 +237,7 @@ def _changes(mine: Loose, start: int, other: Occurrence, length: int, with_edges
 
     def bounds(loose: Loose, first: int) -> list[int]:
         return [
-            bound
-            for index in range(first, first + length + 1)
-            for bound in (loose.before(index), loose.after(index))
+            bound for index in range(first, first + length + 1) for bound in (loose.before(index), loose.after(index))
         ]
 
     here, there = bounds(mine, start), bounds(other.loose, other.start)
@@ -263,11 +245,7 @@ def _changes(mine: Loose, start: int, other: Occurrence, length: int, with_edges
     while step < len(here) - 1:
         end = step + 1
         # One character may fold to several, as a ligature does. The later ones then span nothing.
-        while (
-            step % 2
-            and end + 2 < len(here)
-            and (here[end + 1] == here[end + 2] or there[end + 1] == there[end + 2])
-        ):
+        while step % 2 and end + 2 < len(here) and (here[end + 1] == here[end + 2] or there[end + 1] == there[end + 2]):
             end += 2
         ours, theirs = mine.text[here[step] : here[end]], other.loose.text[there[step] : there[end]]
         at_edge = step in (0, len(here) - 2)

@@ -30,19 +30,11 @@ class Judge:
         self._context = context._replace(dataset_value=True)
         self._tokenizers = tokenizers
 
-    def findings(
-        self, part: Part, shown: Shown[Place], path: str, locate: Callable[[], Segment]
-    ) -> list[Finding]:
+    def findings(self, part: Part, shown: Shown[Place], path: str, locate: Callable[[], Segment]) -> list[Finding]:
         """`locate` is called only if there is something to report."""
         text = part.text
-        echoes = (
-            list(find_echoes(text, shown, part.kind == ARGUMENT))
-            if "re-encoded" in self._engine.selected
-            else []
-        )
-        echoes = [
-            echo for echo in echoes if self._engine.wants(text, "re-encoded", Fault(echo.start, echo.end, ""))
-        ]
+        echoes = list(find_echoes(text, shown, part.kind == ARGUMENT)) if "re-encoded" in self._engine.selected else []
+        echoes = [echo for echo in echoes if self._engine.wants(text, "re-encoded", Fault(echo.start, echo.end, ""))]
         own = [
             (rule, fault)
             for rule, fault in self._engine.faults(text, self._context)
@@ -65,9 +57,7 @@ class Judge:
 
     def _re_encoded(self, echo: Echo, segment: Segment, shown: Shown[Place], path: str) -> Finding:
         mine, original = segment.text[echo.start : echo.end], next(iter(echo.originals))
-        changes = "; ".join(
-            f"{kind}: {names(ours)} for {names(theirs)}" for kind, (ours, theirs) in echo.kinds.items()
-        )
+        changes = "; ".join(f"{kind}: {names(ours)} for {names(theirs)}" for kind, (ours, theirs) in echo.kinds.items())
         message = f"{quoted(mine)} repeats {quoted(original)} with other code points ({changes})"
         details: dict[str, object] = {"kinds": list(echo.kinds), "originals": list(echo.originals)}
         if len(echo.originals) > 1:
@@ -94,7 +84,7 @@ def _was_shown(rule: str, text: str, fault: Fault, shown: Shown[Place]) -> bool:
     spot = text[fault.start : fault.end]
     if not shown.holds(spot):
         return False
-    if rule in ("token-artifact", "confusable", "mojibake", "replacement-character"):
+    if rule in ("token-artifact", "confusable", "mojibake", "replacement-character") or len(spot) > 2:
         return True
     before = re.split(r"\s", text[max(fault.start - _NEIGHBOURS, 0) : fault.start])[-1]
     after = re.split(r"\s", text[fault.end : fault.end + _NEIGHBOURS])[0]

@@ -3,32 +3,43 @@
 import re
 from bisect import bisect_left, bisect_right
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from ..prefilter import Dispatcher
 from ..unicode import tables
-from ..unicode.classes import CYRILLIC, GREEK, IDEOGRAPHS, KANA, LATIN, compiled, unpacked
+from ..unicode.classes import (
+    CYRILLIC,
+    GREEK,
+    IDEOGRAPHS,
+    KANA,
+    LATIN,
+    class_body,
+    class_ranges,
+    compiled,
+    unpacked,
+)
 from ..unicode.normal import FAINT_LOOKALIKES, PLAIN_PUNCTUATION, normalize
 
 _SPACES = "\xa0\u2000-\u200a\u202f\u205f"
 _HYPHENS = "\u2010\u2011"
-_SAME_LOOK = (
-    f"{tables.DUPLICATES}{tables.TYPED_PRECOMPOSED}\xb5\u2f00-\u2fd5\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc"
-)
+_SAME_LOOK = f"{tables.DUPLICATES}{tables.TYPED_PRECOMPOSED}\xb5\u2f00-\u2fd5\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc"
 _VISIBLY_OTHER = f"{''.join(PLAIN_PUNCTUATION)}\u2026\u3000\uff01-\uff9f"
 _UNSPACED = IDEOGRAPHS + "\u3041-\u30ff"
-_ATTACHING = f"{tables.NONSTARTERS}\u1161-\u1175\u11a8-\u11c2\uff9e\uff9f"
-_SPLIT_VOWEL = (
-    "[\u09c7\u0b47\u0b92\u0bc6\u0bc7\u0cbf\u0cc6\u0cca\u0d46\u0d47\u0dd9\u1025][\u09be-\u0ddf\u102e]{1,2}"
-)
+_VOWEL_HALVES = "\u09be\u09d7\u0b3e\u0b56\u0b57\u0bbe\u0bd7\u0cc2\u0cd5\u0cd6\u0d3e\u0d57\u0dcf\u0ddf\u102e"
+_ATTACHING = f"{tables.LIVING_MARKS}{_VOWEL_HALVES}\u1161-\u1175\u11a8-\u11c2\u3099\u309a\uff9e\uff9f"
 _OTHER_ALPHABET = CYRILLIC + GREEK
 _CONTROL_THEN_HEX = "[\0-\x08][0-9a-fA-F]{2}"
+_CYRILLIC_DOUBLES = "\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0410\u0412\u0415\u041a\u041c-\u041e\u0420-\u0422\u0425"
 _LOOKALIKE_SPOT = (
     f"[{LATIN}][{_OTHER_ALPHABET}]|[{_OTHER_ALPHABET}][{LATIN}]"
-    f"|[{CYRILLIC}][ ][aceopxyABCEHKMOPTX]+[ ][{CYRILLIC}]|[a-z][ ][{CYRILLIC}]+[ ][a-z]"
+    f"|[{CYRILLIC}][ ][aceopxyABCEHKMOPTX]+[ ][{CYRILLIC}]|[a-z][ ][{_CYRILLIC_DOUBLES}]+[ ][a-z]"
 )
 _ALPHANUMERIC = "A-Za-z0-9\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
-_SPACING = f"[ {_SPACES}](?:(?<=[{_UNSPACED}\u3099\u309a].)(?=[{_ALPHANUMERIC}])|(?<=[{_ALPHANUMERIC}].)(?=[{_UNSPACED}]))"
-_ESCAPE = r"(?:\\u(?!00[0-7])[0-9a-fA-F]{4})+"
+_AFTER_SPACING = (
+    f"(?<=[{_UNSPACED}\u3099\u309a][ {_SPACES}])(?=[{_ALPHANUMERIC}])"
+    f"|(?<=[{_ALPHANUMERIC}][ {_SPACES}])(?=[{_UNSPACED}])"
+)
+_NUMBER = "u(?!00[0-7])[0-9a-fA-F]{4}"
 
 #: A word, or one character of a script without spaces.
 TOKEN = rf"[\w\p{{M}}--[{IDEOGRAPHS}{KANA}\p{{Thai}}\p{{Lao}}\p{{Khmer}}_]]+|[\p{{L}}\p{{M}}]"
@@ -44,15 +55,31 @@ _oddities = Dispatcher(
 )
 
 
+_is_mark = re.compile(f"[{_ATTACHING}]").match
+_is_visible = re.compile(f"[ \\\\{_VISIBLY_OTHER}](?<![{_HYPHENS}])").match
+
+
+class Spot(NamedTuple):
+    start: int
+    end: int
+    #: It matters only where every difference counts.
+    visible: bool
+
+
 def oddities(text: str) -> list[int]:
     return _oddities.matching(text)
 
 
 @cache
-def _clusters(escapes: bool) -> re.Pattern[str]:
-    odd = f"{tables.IGNORABLE}{_SPACES}{_SAME_LOOK}{_VISIBLY_OTHER}"
-    cluster = f"(?:{_SPLIT_VOWEL}|[{odd}{_ATTACHING}])[{_ATTACHING}]*"
-    return re.compile(f"({_SPACING})|{cluster}|{_CONTROL_THEN_HEX}" + f"|{_ESCAPE}" * escapes)
+def _clusters(escapes: bool, spacing: bool) -> re.Pattern[str]:
+    """It starts with one class, and has few ranges past U+FFFF, since only then does `re` scan quickly."""
+    odd = class_ranges(f"\0-\x08{tables.IGNORABLE}{_SPACES}{_SAME_LOOK}{_VISIBLY_OTHER}{_ATTACHING}")
+    starts = class_body(span for span in odd if span[0] < 0x10000 or span[0] >= 0x2F800)
+    backslash = "\\\\"
+    tails = ["(?<=[\0-\x08])[0-9a-fA-F]{2}", f"(?<![\0-\x08 \\\\])[{_ATTACHING}]*"]
+    tails.insert(0, f"({_AFTER_SPACING})" if spacing else "((?!))")
+    tails += [rf"(?<=\\){_NUMBER}(?:\\{_NUMBER})*"] * escapes
+    return re.compile(f"[{starts}{' ' * spacing}{backslash * escapes}](?:{'|'.join(tails)})")
 
 
 @cache
@@ -77,21 +104,20 @@ class Loose:
     def __init__(self, text: str, escapes: bool = False) -> None:
         self.text = text
         #: The folded spans in which something was erased.
-        self.spots: list[tuple[int, int]] = []
+        self.spots: list[Spot] = []
         # For each changed cluster, its span in the folded text and in the original.
         self._starts: list[int] = []
         self._changes: list[tuple[int, int, int]] = []
         parts, position, length = [], 0, 0
-        is_mark = re.compile(f"[{_ATTACHING}]").match
-        for found in _clusters(escapes).finditer(text):
+        for found in _clusters(escapes, not text.isascii() and bool(re.search(f"[{_UNSPACED}]", text))).finditer(text):
             start, end = found.span()
-            if start > position and is_mark(found[0]):
+            if start > position and _is_mark(found[0]):
                 start -= 1
-            folded = "" if found[1] else _folded(text[start:end])
+            folded = "" if found[1] is not None else _folded(text[start:end])
             if folded != text[start:end]:
                 parts += [text[position:start], folded]
                 length += start - position
-                self.spots.append((length, length + len(folded)))
+                self.spots.append(Spot(length, length + len(folded), bool(_is_visible(found[0]))))
                 self._starts.append(length)
                 self._changes.append((length := length + len(folded), start, end))
                 position = end
@@ -119,9 +145,9 @@ class Loose:
         return end + max(index - folded_end, 0)
 
 
-def _inner(found: re.Match[str]) -> tuple[int, int]:
+def _inner(found: re.Match[str]) -> Spot:
     start, end = found.span()
-    return (start + 2, end - 2) if " " in found[0] else (start, end)
+    return Spot(start + 2, end - 2, False) if " " in found[0] else Spot(start, end, False)
 
 
 def kind_of(mine: str, original: str) -> tuple[str, bool]:

@@ -33,9 +33,7 @@ class Nested(Segment):
         walker = Walker(self._data, 0)
         # Of a repeated key, parsers keep the last.
         *_, token = (
-            t
-            for t in walker.tokens(len(self._data))
-            if t.lastgroup == "string" and tuple(walker.steps) == steps
+            t for t in walker.tokens(len(self._data)) if t.lastgroup == "string" and tuple(walker.steps) == steps
         )
         super().__init__(decoded(token[0], "surrogatepass"), outer.context)
         self._start = token.start() + 1
@@ -52,9 +50,7 @@ class Nested(Segment):
 
 
 class Joined(Segment):
-    def __init__(
-        self, texts: Sequence[str], delta: Callable[[int], Segment], copies: Sequence[Segment]
-    ) -> None:
+    def __init__(self, texts: Sequence[str], delta: Callable[[int], Segment], copies: Sequence[Segment]) -> None:
         self._delta = delta
         self._copies = copies
         self._starts = list(accumulate(map(len, texts), initial=0))
@@ -70,7 +66,5 @@ class Joined(Segment):
             offset, limit = self._starts[index : index + 2]
             given = replacement if index == first or replacement is None else ""
             places.append(self._delta(index).place(max(start - offset, 0), min(end, limit) - offset, given))
-        edits = [place[3] for place in places] + [
-            copy.place(start, end, replacement)[3] for copy in self._copies
-        ]
+        edits = [place[3] for place in places] + [copy.place(start, end, replacement)[3] for copy in self._copies]
         return *places[0][:3], tuple(edit for edit in edits if edit) or None

@@ -22,32 +22,22 @@ class Part(NamedTuple):
 _MODEL_ROLES = frozenset({"assistant", "model", "gpt", "ai", "bot", "chatbot", "chatgpt"})
 #: The fields that hold text, in the order of a conversation, with who wrote them. None inherits that.
 _FIELDS: dict[str, int | None] = {
-    **dict.fromkeys(
-        ("system", "system_prompt", "instructions", "systemInstruction", "system_instruction"), SYSTEM
-    ),
+    **dict.fromkeys(("system", "system_prompt", "instructions", "systemInstruction", "system_instruction"), SYSTEM),
     **dict.fromkeys(("request", "params", "config"), CONTEXT),
     **dict.fromkeys(("context", "history", "instruction", "prompt", "question", "query", "input"), CONTEXT),
     **dict.fromkeys(("messages", "conversations", "conversation", "contents", "turns", "body"), None),
-    **dict.fromkeys(
-        ("choices", "candidates", "output", "response", "completion", "answer", "result"), RESPONSE
-    ),
+    **dict.fromkeys(("choices", "candidates", "output", "response", "completion", "answer", "result"), RESPONSE),
     **dict.fromkeys(("chosen", "rejected", "generation"), RESPONSE),
     **dict.fromkeys(("message", "content", "parts", "text", "value", "refusal", "filename", "source"), None),
     **dict.fromkeys(("tool_calls", "function", "custom", "function_call", "functionCall", "code"), None),
     **dict.fromkeys(("executableCode", "executable_code"), None),
 }
 _ORDER = {name: number for number, name in enumerate(_FIELDS)}
-_RESULT_TYPES = frozenset(
-    {"tool_result", "function_call_output", "custom_tool_call_output", "tool_call_response"}
-)
+_RESULT_TYPES = frozenset({"tool_result", "function_call_output", "custom_tool_call_output", "tool_call_response"})
 _RESULT_FIELDS = ("functionResponse", "function_response", "codeExecutionResult", "code_execution_result")
 #: Reasoning is signed or encrypted, and is not what the user or a tool receives.
-_SKIPPED_TYPES = frozenset(
-    {"thinking", "redacted_thinking", "reasoning", "blob", "base64", "image", "input_audio"}
-)
-_OPAQUE = frozenset(
-    {"signature", "encrypted_content", "file_data", "inlineData", "inline_data", "thoughtSignature"}
-)
+_SKIPPED_TYPES = frozenset({"thinking", "redacted_thinking", "reasoning", "blob", "base64", "image", "input_audio"})
+_OPAQUE = frozenset({"signature", "encrypted_content", "file_data", "inlineData", "inline_data", "thoughtSignature"})
 _RESPONSE_FIELDS = frozenset(
     {"role", "choices", "candidates", "output", "messages", "tool_calls", "function", "parts", "type"}
 )
@@ -159,18 +149,12 @@ def _telemetry(value: Any, steps: Steps) -> Iterator[Part]:
                 yield from parts_of(text, at, kind) if inner is None else parts_of(inner, (*at, INTO), kind)
         # The older form has one attribute for each message.
         flat = (
-            re.fullmatch(r"(prompt|completion)\.(\d+)\.(?:content|(tool_calls\.\d+\.arguments))", n)
-            for n in attributes
+            re.fullmatch(r"(prompt|completion)\.(\d+)\.(?:content|(tool_calls\.\d+\.arguments))", n) for n in attributes
         )
         for found in sorted(filter(None, flat), key=lambda found: (found[1] != "prompt", int(found[2]))):
             at, text = attributes[found[0]]
-            by_model = (
-                found[1] == "completion"
-                or attributes.get(f"prompt.{found[2]}.role", (0, ""))[1] == "assistant"
-            )
-            yield from (
-                arguments(text, at) if found[3] else parts_of(text, at, RESPONSE if by_model else CONTEXT)
-            )
+            by_model = found[1] == "completion" or attributes.get(f"prompt.{found[2]}.role", (0, ""))[1] == "assistant"
+            yield from (arguments(text, at) if found[3] else parts_of(text, at, RESPONSE if by_model else CONTEXT))
     elif isinstance(value, dict | list):
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _telemetry(item, (*steps, step))
@@ -192,24 +176,16 @@ def model_of(record: Any, depth: int = 3) -> str | None:
     if not isinstance(record, dict) or not depth:
         return None
     own = next((record[name] for name in _MODEL_FIELDS if isinstance(record.get(name), str)), None)
-    inner = (
-        model_of(record.get(name), depth - 1) for name in ("response", "result", "message", "body", "request")
-    )
+    inner = (model_of(record.get(name), depth - 1) for name in ("response", "result", "message", "body", "request"))
     return own or next(filter(None, inner), None)
 
 
 def ids_of(record: Any) -> list[tuple[str, str]]:
-    return (
-        [(name, str(record[name])) for name in _ID_FIELDS if name in record]
-        if isinstance(record, dict)
-        else []
-    )
+    return [(name, str(record[name])) for name in _ID_FIELDS if name in record] if isinstance(record, dict) else []
 
 
 def parts_of_response(value: object) -> list[Part]:
     """What is known to be a response. In an unknown shape, it is taken for a tool's arguments."""
-    known = isinstance(value, str | list) or (
-        isinstance(value, dict) and not _RESPONSE_FIELDS.isdisjoint(value)
-    )
+    known = isinstance(value, str | list) or (isinstance(value, dict) and not _RESPONSE_FIELDS.isdisjoint(value))
     parts = list(parts_of(value, (), RESPONSE)) if known else []
     return parts if any(part.kind > CONTEXT for part in parts) else list(arguments(value, ()))

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 from ..unicode.classes import compiled
-from .loose import HIDDEN, TOKEN, VISIBLE, Loose, oddities
+from .loose import HIDDEN, TOKEN, VISIBLE, Loose, Spot, oddities
 
 Where = TypeVar("Where")
 #: Once searches have read this many times the context, an index of its words is the cheaper way.
-_READS_BEFORE_INDEX = 200
+_READS_BEFORE_INDEX = 500
 _MOST_OCCURRENCES = 200
 _ANCHOR_REACH = 40
 
@@ -36,8 +36,8 @@ class Shown(Generic[Where]):
         self._surveyed = 0
         self._loose: list[Loose] = []
         self._starts = [0]
-        #: By their longest word: the folded strings around each spot, where in them it is, and if it is a gap.
-        self._anchors: dict[str, set[tuple[str, int, bool]]] = defaultdict(set)
+        #: By their longest word: the folded strings around each spot, and where in them it is.
+        self._anchors: dict[str, set[tuple[str, Spot]]] = defaultdict(set)
         self._index: dict[str, list[int]] = defaultdict(list)
         self._indexed = self._searches = 0
 
@@ -59,15 +59,17 @@ class Shown(Generic[Where]):
             loose = Loose(text)
             self._loose.append(loose)
             self._starts.append(self._starts[-1] + len(loose.folded) + 1)
-            for start, end in loose.spots:
-                self._add_anchors(loose.folded, start, end)
+            for spot in loose.spots:
+                self._add_anchors(loose.folded, spot)
 
-    def _add_anchors(self, folded: str, start: int, end: int) -> None:
+    def _add_anchors(self, folded: str, spot: Spot) -> None:
         """The spot with the word that it touches on each side."""
+        start, end, visible = spot
+        gap = int(visible and start < end)  # A dash may stand between spaces.
         low, high = max(start - _ANCHOR_REACH, 0), end + _ANCHOR_REACH
         words = [word.span() for word in compiled(TOKEN).finditer(folded, low, high)]
         overlapping = [(first, last) for first, last in words if first < end and last > start]
-        words = overlapping or [(first, last) for first, last in words if first <= end and last >= start]
+        words = overlapping or [(first, last) for first, last in words if first <= end + gap and last >= start - gap]
         if not words:
             return
         # A space or a hidden character between words is a difference only if both of them are repeated.
@@ -75,16 +77,16 @@ class Shown(Generic[Where]):
         for first, last in [(words[0][0], words[-1][1])] if joined else words:
             first, last = min(first, start), max(last, end)
             word = max(compiled(TOKEN).findall(folded, first, last), key=len)
-            self._anchors[word].add((folded[first:last], start - first, start == end))
+            self._anchors[word].add((folded[first:last], Spot(start - first, end - first, visible)))
 
-    def echoed_spots(self, folded: str) -> Iterator[tuple[int, bool]]:
+    def echoed_spots(self, folded: str) -> Iterator[Spot]:
         """Where a folded response has the words that stand around a spot of the context."""
         self._fold()
         for word in self._anchors.keys() & compiled(TOKEN).findall(folded) if self._anchors else ():
-            for anchor, offset, is_gap in self._anchors[word]:
+            for anchor, (start, end, visible) in self._anchors[word]:
                 position = -1
                 while (position := folded.find(anchor, position + 1)) >= 0:
-                    yield position + offset, is_gap
+                    yield Spot(position + start, position + end, visible)
 
     def occurrences(self, key: str) -> Iterator[Occurrence]:
         """Where a folded string stands, with no word cut at its ends."""
@@ -110,9 +112,7 @@ class Shown(Generic[Where]):
             for word in compiled(TOKEN).finditer(self._loose[message].folded):
                 self._index[word[0]].append(self._starts[message] + word.start())
         self._indexed = len(self._loose)
-        rarest = min(
-            compiled(TOKEN).finditer(key), key=lambda word: len(self._index.get(word[0], ())), default=None
-        )
+        rarest = min(compiled(TOKEN).finditer(key), key=lambda word: len(self._index.get(word[0], ())), default=None)
         return None if rarest is None else self._verified(key, rarest[0], rarest.start())
 
     def _verified(self, key: str, word: str, offset: int) -> Iterator[tuple[int, int]]:

@@ -29,9 +29,7 @@ def event_of(record: Any, in_stream: bool) -> Event | None:
             is_call = "_call_" in kind
             return Event(_delta(key, record, (), "delta", is_call) if is_text or is_call else [], [])
         return Event([], list(all_strings(record, (), RESPONSE)), kind == "response.completed")
-    if kind in ("message_start", "message_delta", "message_stop", "ping") or kind.startswith(
-        "content_block_"
-    ):
+    if kind in ("message_start", "message_delta", "message_stop", "ping") or kind.startswith("content_block_"):
         delta, key = record.get("delta"), str(record.get("index"))
         deltas = _delta(key, delta, ("delta",), "text") + _delta(key, delta, ("delta",), "partial_json", True)
         return Event(deltas, [], kind == "message_stop")
@@ -40,28 +38,18 @@ def event_of(record: Any, in_stream: bool) -> Event | None:
     if candidates and "contents" not in record and (in_stream or not finished):
         # Gemini sends text in pieces, and each call whole.
         parts = parts_of(record)
-        return Event(
-            [(part.steps[1] if part.kind == RESPONSE else object(), part) for part in parts], [], finished
-        )
+        return Event([(part.steps[1] if part.kind == RESPONSE else object(), part) for part in parts], [], finished)
     return None
 
 
 def _objects(value: Any) -> list[tuple[int, dict[str, Any]]]:
-    return (
-        [(n, item) for n, item in enumerate(value) if isinstance(item, dict)]
-        if isinstance(value, list)
-        else []
-    )
+    return [(n, item) for n, item in enumerate(value) if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def _delta(
-    key: Hashable, holder: Any, steps: Steps, name: str, is_call: bool = False
-) -> list[tuple[Hashable, Part]]:
+def _delta(key: Hashable, holder: Any, steps: Steps, name: str, is_call: bool = False) -> list[tuple[Hashable, Part]]:
     text = holder.get(name) if isinstance(holder, dict) else None
     return (
-        [(key, Part(ARGUMENT if is_call else RESPONSE, (*steps, name), text))]
-        if text and isinstance(text, str)
-        else []
+        [(key, Part(ARGUMENT if is_call else RESPONSE, (*steps, name), text))] if text and isinstance(text, str) else []
     )
 
 

@@ -36,9 +36,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in _COMMANDS:
-        parser = _Parser(
-            "textlint-unicode", description="Find text that looks the same but differs in bytes."
-        )
+        parser = _Parser("textlint-unicode", description="Find text that looks the same but differs in bytes.")
         parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
         commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
         for name, purpose in _COMMANDS.items():

@@ -15,9 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("logs", nargs="*", metavar="LOG", help="log files, folders of them, or - for stdin")
     group = parser.add_argument_group("input")
     group.add_argument("--prompts", metavar="FILE", help="the prompts, joined to the responses by id")
-    group.add_argument(
-        "--prompt-field", action="append", metavar="NAME", help="where an unknown shape has its prompt"
-    )
+    group.add_argument("--prompt-field", action="append", metavar="NAME", help="where an unknown shape has its prompt")
     group.add_argument("--response-field", action="append", metavar="NAME", help="where it has its response")
     group.add_argument("--prompt", metavar="FILE", help="one prompt, as text or JSON")
     group.add_argument("--response", metavar="FILE", help="the response to it")

@@ -13,31 +13,21 @@ USAGE = "[OPTIONS] [PATH ...]"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="files, folders (default: .), or - for stdin"
-    )
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders (default: .), or - for stdin")
     group = parser.add_argument_group("input")
     group.add_argument("--exclude", action="append", metavar="GLOB", help="leave these paths out")
     group.add_argument("--from-encoding", metavar="NAME", help="the encoding of files that are not UTF-8")
     group.add_argument("--stdin-filename", metavar="PATH", help="the name, and so the format, of stdin")
-    group.add_argument(
-        "--commit-message", action="store_true", help="skip git's comments and scissors section"
-    )
-    group.add_argument(
-        "--across-files", action="store_true", default=None, help="compare spellings over the whole run"
-    )
+    group.add_argument("--commit-message", action="store_true", help="skip git's comments and scissors section")
+    group.add_argument("--across-files", action="store_true", default=None, help="compare spellings over the whole run")
     group = parser.add_argument_group("datasets")
     group.add_argument("--field", action="append", metavar="NAME", help="check only these fields")
     group.add_argument(
         "--key", action="append", metavar="NAME", help="a label or id field whose values must not look alike"
     )
-    group.add_argument(
-        "--max-rate", metavar="SHARE", help="the share of records that may have findings: 0.01 or 1%%"
-    )
+    group.add_argument("--max-rate", metavar="SHARE", help="the share of records that may have findings: 0.01 or 1%%")
     group.add_argument("--max-tokens", type=int, metavar="N", help="report values that are equal once cut")
-    group.add_argument(
-        "--output", metavar="DIR", help="write fixed copies there and leave the files as they are"
-    )
+    group.add_argument("--output", metavar="DIR", help="write fixed copies there and leave the files as they are")
     add_shared(parser)
 
 

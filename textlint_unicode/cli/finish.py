@@ -41,9 +41,7 @@ def finish(check: Check, stdin: Source | None = None, arguments: Sequence[str] =
             reporter = import_module(f"..report.{settings.format}", __package__)
             reporter.write(chain([first] if first else [], findings), stream, summary)
         if settings.statistics:
-            summary.write_statistics(
-                stream if settings.format == "text" and not settings.diff else sys.stderr
-            )
+            summary.write_statistics(stream if settings.format == "text" and not settings.diff else sys.stderr)
         stream.flush()
     except BrokenPipeError:
         # The reader has seen enough, as with `| head`. The exit status must still be true.

@@ -37,9 +37,7 @@ def _show(check: Check, drafts: list[fix.Draft]) -> None:
     for draft in drafts:
         fix.count(check, draft)
     for old_path, new_path in fix.planned_renames(check):
-        print(
-            visible(f"Would rename {old_path} to {new_path}: {contrast(old_path, new_path)}"), file=sys.stderr
-        )
+        print(visible(f"Would rename {old_path} to {new_path}: {contrast(old_path, new_path)}"), file=sys.stderr)
     try:
         for draft in drafts:
             source = draft.original

@@ -23,9 +23,7 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
     rules("--extend-select", "run these rules too")
     rules("--ignore", "do not run these rules")
     rules("--warn", "report these rules without failing")
-    group.add_argument(
-        "--allow", action="append", metavar="TEXT", help="a code point (U+00A0), range or word"
-    )
+    group.add_argument("--allow", action="append", metavar="TEXT", help="a code point (U+00A0), range or word")
     group.add_argument("--normal-form", metavar="FORM", help="NFC (default) or NFD")
     group.add_argument(
         "--tokenizer",
@@ -42,9 +40,7 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
 
 def settings_from(options: argparse.Namespace, auditing: bool = False) -> Settings:
     flags = {key.replace("_", "-"): value for key, value in vars(options).items() if value is not None}
-    settings = config.with_flags(
-        config.load(), {key: flags[key] for key in flags.keys() & config.KEYS.keys()}
-    )
+    settings = config.with_flags(config.load(), {key: flags[key] for key in flags.keys() & config.KEYS.keys()})
     if auditing:
         settings = settings._replace(auditing=True, output=None, across_files=False, field=(), key=())
     if settings.tokenizer:
@@ -56,9 +52,7 @@ def settings_from(options: argparse.Namespace, auditing: bool = False) -> Settin
         "tokenizer": ("--tokenizer", settings.tokenizer),
         "across": ("--across-files", settings.across_files),
     }
-    asked = {rule.name for rule in settings.rules}.intersection(
-        [*(settings.select or ()), *settings.extend_select]
-    )
+    asked = {rule.name for rule in settings.rules}.intersection([*(settings.select or ()), *settings.extend_select])
     for rule in settings.rules:
         if rule.name in asked and rule.when in needs and not needs[rule.when][1]:
             raise Error(f"the rule {rule.name} needs {needs[rule.when][0]}")

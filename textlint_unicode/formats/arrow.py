@@ -39,9 +39,7 @@ class Arrow(Columnar):
                 yield from map(file.get_batch, range(file.num_record_batches)[start:end])
             elif state:
                 stream.seek(state[1])
-                messages = islice(
-                    pa.ipc.MessageReader.open_stream(stream), None if end is None else end - start
-                )
+                messages = islice(pa.ipc.MessageReader.open_stream(stream), None if end is None else end - start)
                 yield from (pa.ipc.read_record_batch(message, self.schema) for message in messages)
             else:
                 yield from islice(pa.ipc.open_stream(stream), end)
@@ -76,9 +74,7 @@ class Arrow(Columnar):
 
     def rewrite(self, edits: Iterable[Edit], output: IO[bytes]) -> int:
         editor = Editor(edits)
-        tables: Iterable[Any] = (
-            editor.edited(pa.Table.from_batches([batch])) for batch in self._stored_batches()
-        )
+        tables: Iterable[Any] = (editor.edited(pa.Table.from_batches([batch])) for batch in self._stored_batches())
         # pyarrow does not tell how a file is compressed, but each codec marks its frames.
         codec = next((name for mark, name in _CODEC_MARKS.items() if b"\0" + mark in self._head), None)
         options = pa.ipc.IpcWriteOptions(compression=codec, unify_dictionaries=self._is_file)
@@ -89,9 +85,7 @@ class Arrow(Columnar):
                 new(sink, self.schema, options=options) as writer,
             ):
                 # All batches of a file share their dictionaries, so those are written in one go.
-                for table in (
-                    [pa.concat_tables(tables)] if self._is_file and self._has_dictionaries else tables
-                ):
+                for table in [pa.concat_tables(tables)] if self._is_file and self._has_dictionaries else tables:
                     writer.write_table(table)
         except pa.ArrowException as error:
             raise Error(f"pyarrow cannot write it as it was ({error})") from error

@@ -153,9 +153,7 @@ class Block(ABC):
 
     def texts(self, chosen: "Callable[[Block], Iterator[Segment]] | None") -> Sequence[str]:
         """All values or lines, or the chosen ones. A format may have a quicker way than through segments."""
-        self._values = [
-            segment for segment in (chosen(self) if chosen else self.segments()) if not segment.is_key
-        ]
+        self._values = [segment for segment in (chosen(self) if chosen else self.segments()) if not segment.is_key]
         return [segment.text for segment in self._values]
 
     def parsed(self) -> Iterator[Record]:
@@ -164,9 +162,7 @@ class Block(ABC):
         for number, segments in groupby(values, lambda segment: segment.record):
             by_steps = {tuple(segment.steps): segment for segment in segments}
             line = next(iter(by_steps.values())).place(0, 0, None)[0]
-            yield Record(
-                nested({steps: s.text for steps, s in by_steps.items()}), line, number, by_steps.__getitem__
-            )
+            yield Record(nested({steps: s.text for steps, s in by_steps.items()}), line, number, by_steps.__getitem__)
 
     def segment_of(self, index: int) -> Segment:
         """The segment of one of the `texts`."""

@@ -69,9 +69,7 @@ def _leaves(array: Any, address: Address, name: str) -> Iterator[tuple[Any, Addr
         lists = array.cast(pa.list_(kind.field(0))) if pa.types.is_map(kind) else array
         yield from _leaves(lists.flatten(), _in_lists(address, lists), name)
     else:
-        raise Error(
-            f"the column `{name}` has the type {kind}, which cannot be read; cast it to a list or struct"
-        )
+        raise Error(f"the column `{name}` has the type {kind}, which cannot be read; cast it to a list or struct")
 
 
 def _below(parent: Address, name: str, position: int) -> Address:
@@ -104,9 +102,7 @@ def _with_hits(values: Any, scanner: Scanner | None) -> Iterator[tuple[int, byte
         return
     separator = pa.scalar(b"\n", pa.large_binary())
     data = (
-        pc.binary_join(pa.LargeListArray.from_arrays([0, len(values)], values), separator)[0].as_py()
-        + PADDING
-        + b"\n"
+        pc.binary_join(pa.LargeListArray.from_arrays([0, len(values)], values), separator)[0].as_py() + PADDING + b"\n"
     )
     ends: list[int] = []
     position = 0
@@ -147,8 +143,7 @@ class Columnar(Document):
     def has_offsets(self) -> bool:
         fields = (entry for field in self.schema for entry in types_in(field.type, field.name))
         return any(
-            re.fullmatch(OFFSET_NAME, name) and (pa.types.is_integer(kind) or is_list(kind))
-            for name, kind in fields
+            re.fullmatch(OFFSET_NAME, name) and (pa.types.is_integer(kind) or is_list(kind)) for name, kind in fields
         )
 
     def blocks(self, piece: Piece, scanners: Scanners | None) -> Iterator[Block]:
@@ -195,9 +190,7 @@ class Batch(Block):
             names = self.document.schema.names
             same = self.batch.num_columns == len(names)
             columns = []
-            for index, (name, column) in enumerate(
-                zip(self.batch.schema.names, self.batch.columns, strict=True)
-            ):
+            for index, (name, column) in enumerate(zip(self.batch.schema.names, self.batch.columns, strict=True)):
                 top = _below(lambda row: (row, [], ()), name, index if same else names.index(name))
                 columns += [self._strings(*leaf) for leaf in _leaves(column, top, name)]
             yield from heapq.merge(*columns, key=lambda value: (value.record, value.route))
@@ -205,11 +198,7 @@ class Batch(Block):
     def _strings(self, values: Any, address: Address, name: str) -> Iterator["Value"]:
         context = self.document.context
         keyed = any(matcher(re.sub(r"\[\d+\]", "", key), False)(name) for key in context.keys)
-        scanner = (
-            self._scanners.scanner(with_unusual_characters if keyed else unescaped)
-            if self._scanners
-            else None
-        )
+        scanner = self._scanners.scanner(with_unusual_characters if keyed else unescaped) if self._scanners else None
         for index, data in _with_hits(values, scanner):
             try:
                 value = Value(data.decode(), context)

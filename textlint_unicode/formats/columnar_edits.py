@@ -51,9 +51,7 @@ def _by_first_step(changes: list[_Change]) -> dict[int, list[_Change]]:
 def _changed_chunks(column: Any, changes: list[_Change]) -> Any:
     chunks, start = [], 0
     for chunk in column.chunks:
-        inside = [
-            c._replace(position=c.position - start) for c in changes if 0 <= c.position - start < len(chunk)
-        ]
+        inside = [c._replace(position=c.position - start) for c in changes if 0 <= c.position - start < len(chunk)]
         chunks.append(_changed(chunk, inside) if inside else chunk)
         start += len(chunk)
     return pa.chunked_array(chunks, column.type)

@@ -90,9 +90,7 @@ class _Rows(StreamBlock):
     def headers(self) -> Siblings:
         layout = self.document.layout
         line = self.data.count(self.newline, 0, layout.header_start - self.offset) + 1
-        return Siblings(
-            "header", layout.names, lambda name: Location(self.document.source.path, line, None, name)
-        )
+        return Siblings("header", layout.names, lambda name: Location(self.document.source.path, line, None, name))
 
 
 class _Cell(StoredSegment):
@@ -104,9 +102,7 @@ class _Cell(StoredSegment):
         return self.block.headers if self.is_key else None
 
     def advance(self, byte: int, start: int, end: int) -> int:
-        return super().advance(byte, start, end) + (
-            self.text.count('"', start, end) if self.cell.quoted else 0
-        )
+        return super().advance(byte, start, end) + (self.text.count('"', start, end) if self.cell.quoted else 0)
 
     def stored(self, replacement: str, old: bytes) -> bytes:
         return super().stored(replacement.replace('"', '""') if self.cell.quoted else replacement, old)
@@ -128,9 +124,7 @@ class _Cell(StoredSegment):
     @cached_property
     def _has_offsets(self) -> bool:
         for name, cell in zip(self.block.document.layout.names, self.row, strict=False):
-            if re.fullmatch(OFFSET_NAME, name.strip()) and re.match(
-                rb"\s*(?:[\[({]|\d+(?:\.0)?\s*$)", cell.value
-            ):
+            if re.fullmatch(OFFSET_NAME, name.strip()) and re.match(rb"\s*(?:[\[({]|\d+(?:\.0)?\s*$)", cell.value):
                 return True
         # Nested answers are often saved in one cell, as JSON or as Python prints them.
         nested = rb"""["']%b["']+: *(?:array\()?[\[\d]""" % OFFSET_NAME.encode()

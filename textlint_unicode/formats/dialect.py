@@ -37,9 +37,7 @@ class Dialect:
         self.record = re.compile(rb'(?:[^"%b]++|%b|")*+%b' % (newline, whole, newline))
         # A quote that is still open at the end of the data may close in what follows.
         undecided = rb'%b"%b"?\Z' % (field_start, _INSIDE_QUOTES)
-        self.certain_records = re.compile(
-            rb'(?:(?:[^"%b]++|%b|(?!%b)")*+%b)*+' % (newline, whole, undecided, newline)
-        )
+        self.certain_records = re.compile(rb'(?:(?:[^"%b]++|%b|(?!%b)")*+%b)*+' % (newline, whole, undecided, newline))
         self._cell = re.compile(rb"(?:%b\r?|((?:%b)?[^%b]*+))[%b]" % (quoted, quoted_then_more, ends, ends))
 
     def cells(self, data: bytes, start: int, end: int) -> Iterator[Cell]:
@@ -48,9 +46,7 @@ class Dialect:
             if found[1] is not None:
                 yield Cell(found.start(1), found[1], True)
             else:
-                yield Cell(
-                    found.start(2), found[2].removesuffix(b"\r") if found.end() == end else found[2], False
-                )
+                yield Cell(found.start(2), found[2].removesuffix(b"\r") if found.end() == end else found[2], False)
 
     def is_blank(self, record: bytes) -> bool:
         return not record.strip(self.separator + b" \r\n")
@@ -88,9 +84,7 @@ def sniff(sample: bytes, offset: int, newline: bytes, usual_separator: bytes) ->
     def fit(separator: bytes) -> tuple[int, int]:
         _, agreeing = _usual_width(tables[separator])
         stray_quotes = sum(cell.count(b'"') for _, _, cells in tables[separator] for cell in cells)
-        return agreeing if agreeing * 2 > len(
-            tables[separator]
-        ) or separator == usual_separator else 0, -stray_quotes
+        return agreeing if agreeing * 2 > len(tables[separator]) or separator == usual_separator else 0, -stray_quotes
 
     separator = max(tables, key=fit)
     dialect, rows = dialect_of(separator, newline), tables[separator][bool(stated) :]

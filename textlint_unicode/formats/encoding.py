@@ -81,9 +81,7 @@ def legacy_sample(blocks: Iterable[bytes]) -> bytes | None:
     non_ascii = len(sample[:_EVIDENCE].translate(None, bytes(range(128))))
     if len("".join(runs).encode()) >= 0.15 * non_ascii:
         return None
-    return bytes(
-        sample[: sample.rfind(b"\n", 0, _EVIDENCE) + 1 or _EVIDENCE] if len(sample) > _EVIDENCE else sample
-    )
+    return bytes(sample[: sample.rfind(b"\n", 0, _EVIDENCE) + 1 or _EVIDENCE] if len(sample) > _EVIDENCE else sample)
 
 
 def guess(sample: bytes) -> str | None:

@@ -6,9 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 #: Names of integers that count characters of another value in the record.
-OFFSET_NAME = (
-    r"(?i:(?:\w*_)?(?:start|end|span|offset)s?(?:_?(?:char|idx|index|pos|position|offset|mapping)s?)?)"
-)
+OFFSET_NAME = r"(?i:(?:\w*_)?(?:start|end|span|offset)s?(?:_?(?:char|idx|index|pos|position|offset|mapping)s?)?)"
 SHIFTS_OFFSETS = "the record holds character offsets, which a change of length would shift"
 
 
@@ -30,8 +28,7 @@ def matcher(pattern: str, with_children: bool = True) -> Callable[[str], object]
     """Indexes may be left out or written `[]`, and a name without a dot matches at any depth."""
     any_indexes = r"(?:\[\d+\])*"
     parts = [
-        re.escape(re.sub(r"\[\*?\]", "", part)).replace(r"\*", "[^.]*") + any_indexes
-        for part in pattern.split(".")
+        re.escape(re.sub(r"\[\*?\]", "", part)).replace(r"\*", "[^.]*") + any_indexes for part in pattern.split(".")
     ]
     lead = rf"(?:{any_indexes}\.)?" if len(parts) > 1 else r"(?:.*\.)?"
     return re.compile("(?s)" + lead + r"\.".join(parts) + (r"(?:\..*)?" if with_children else "")).fullmatch

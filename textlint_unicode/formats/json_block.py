@@ -166,9 +166,7 @@ class JsonString(StoredSegment):
         for found in re.finditer(f"[{LINE_SEPARATORS}]", self.text):
             byte, index = self.advance(byte, index, found.start()), found.start()
             if self.block.data[byte] != ord("\\"):
-                message = (
-                    f"a raw U+{ord(found[0]):04X} ends the record for readers that split on any line end"
-                )
+                message = f"a raw U+{ord(found[0]):04X} ends the record for readers that split on any line end"
                 faults.append(("line-separator", Fault(*found.span(), message, found[0], True)))
         self.faults = faults
 

@@ -98,9 +98,7 @@ def open_document(source: Source, context: Context) -> JsonBase:
 class DocumentBlock(JsonBlock):
     document: JsonDocument
 
-    def __init__(
-        self, document: JsonDocument, data: bytes, offset: int, state: State, scanner: Scanner | None
-    ):
+    def __init__(self, document: JsonDocument, data: bytes, offset: int, state: State, scanner: Scanner | None):
         super().__init__(document, data, offset, scanner, state.column)
         self._stack = state.stack
         self._is_last = not data.endswith(b",")
@@ -136,9 +134,7 @@ class DocumentBlock(JsonBlock):
             return
         # Comments and trailing commas are ordinary in settings files.
         if not re.compile(rb",?\s*(?:/[/*]|(?<=[\s,])[\]}])").match(data, error.pos):
-            self.notes = [
-                Note(error.lineno, f"malformed JSON ({error.msg.removesuffix(' at')}); checked as text")
-            ]
+            self.notes = [Note(error.lineno, f"malformed JSON ({error.msg.removesuffix(' at')}); checked as text")]
 
     def _walker(self) -> Walker:
         return Walker(self.data, self.offset, self._stack)
@@ -157,9 +153,7 @@ class DocumentBlock(JsonBlock):
                     return
 
     def parsed(self) -> Iterator[Record]:
-        for number, (start, end) in enumerate(
-            self._elements() if self.document.is_array else [(0, self.size)], 1
-        ):
+        for number, (start, end) in enumerate(self._elements() if self.document.is_array else [(0, self.size)], 1):
             start = end - len(self.data[start:end].lstrip())
             if start < end and (record := self.parse(start, end, self.locate(start)[0], number)):
                 yield record
@@ -183,9 +177,7 @@ class DocumentBlock(JsonBlock):
             return False
         start = stack[1].offset - self.offset
         if start not in self._objects:
-            self._objects[start] = bool(
-                re.compile(OFFSETS).search(self.data, start, self._end_of(start) or self.size)
-            )
+            self._objects[start] = bool(re.compile(OFFSETS).search(self.data, start, self._end_of(start) or self.size))
         return self._objects[start]
 
     def _end_of(self, start: int) -> int | None:

@@ -58,9 +58,7 @@ class JsonLinesBlock(JsonBlock):
             ]
             self._blank = [number for number, line in enumerate(lines, 1) if not line or line.isspace()]
             self.records -= len(self._blank)
-            errors = (
-                line.strip() and syntax_error(line) for line in lines if self.document.context.first_pass
-            )
+            errors = (line.strip() and syntax_error(line) for line in lines if self.document.context.first_pass)
             self.notes = [
                 Note(number, f"malformed record ({error.msg.removesuffix(' at')}); checked as text")
                 for number, error in enumerate(errors, 1)
@@ -69,9 +67,7 @@ class JsonLinesBlock(JsonBlock):
 
     def _is_all_valid(self) -> bool:
         try:
-            return (
-                self.size >= WORTH_MSGSPEC and len(syntax_checker().decode_lines(self.data)) == self.records
-            )
+            return self.size >= WORTH_MSGSPEC and len(syntax_checker().decode_lines(self.data)) == self.records
         except (ValueError, RecursionError):
             return False
 
@@ -85,9 +81,7 @@ class JsonLinesBlock(JsonBlock):
     def record_segments(self, start: int, end: int, line: int, hit: int) -> Iterator[Segment]:
         if not self._is_valid and syntax_error(self.data[start:end]):
             # Its strings cannot be told from the rest, so it is checked as it stands and never fixed.
-            text = StoredSegment(
-                self, start, *self.document.decode(self.data[start:end], self.document.context)
-            )
+            text = StoredSegment(self, start, *self.document.decode(self.data[start:end], self.document.context))
             text.record, text.fixable = self.record_number(line), False
             yield text
             return
@@ -123,11 +117,7 @@ class JsonLinesBlock(JsonBlock):
     def _values_of(self, number: int) -> list[Segment]:
         start, end = self._starts[number : number + 2]
         blank = not self.data[start:end].strip()
-        return (
-            []
-            if blank
-            else [s for s in self.record_segments(start, end - 1, number + 1, start) if not s.is_key]
-        )
+        return [] if blank else [s for s in self.record_segments(start, end - 1, number + 1, start) if not s.is_key]
 
     def segment_of(self, index: int) -> Segment:
         if not self._starts:

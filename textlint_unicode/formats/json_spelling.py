@@ -28,9 +28,7 @@ def _hex(ranges: tuple[Range, ...], digits: int = 4) -> str:
     below: dict[int, list[Range]] = {}
     for first, last in ranges:
         for digit in range(first // step, last // step + 1):
-            below.setdefault(digit, []).append(
-                (max(first - digit * step, 0), min(last - digit * step, step - 1))
-            )
+            below.setdefault(digit, []).append((max(first - digit * step, 0), min(last - digit * step, step - 1)))
     leads: dict[str, str] = {}
     for digit, rest in below.items():
         tail = _hex(tuple(rest), digits - 1)
@@ -54,9 +52,7 @@ def _surrogate_pairs(ranges: list[Range]) -> Iterator[str]:
             lows[high_first + 1, high_last - 1] = [(0, 1023)]
     highs: dict[tuple[Range, ...], list[Range]] = {}
     for (first, last), low in lows.items():
-        highs.setdefault(tuple((a + 0xDC00, b + 0xDC00) for a, b in low), []).append(
-            (first + 0xD800, last + 0xD800)
-        )
+        highs.setdefault(tuple((a + 0xDC00, b + 0xDC00) for a, b in low), []).append((first + 0xD800, last + 0xD800))
     return (rf"{_hex(tuple(merge_ranges(high)))}\\u{_hex(low)}" for low, high in highs.items())
 
 

@@ -56,9 +56,7 @@ class Parquet(Columnar):
             file = self._file(stream)
             for index in range(len(self._groups))[piece.start : piece.end]:
                 group = self._groups[index]
-                size = min(
-                    max(group.num_rows * _BATCH_BYTES // max(group.total_byte_size, 1), 1), _LARGEST_BATCH
-                )
+                size = min(max(group.num_rows * _BATCH_BYTES // max(group.total_byte_size, 1), 1), _LARGEST_BATCH)
                 for batch in file.iter_batches(size, [index], wanted if plain else None, use_threads=False):
                     yield row, batch
                     row += batch.num_rows
@@ -70,9 +68,7 @@ class Parquet(Columnar):
         try:
             with storage.reading(self.source) as stream, storage.writing(self.source, output) as sink:
                 file = self._file(stream)
-                with pq.ParquetWriter(
-                    sink, file.schema_arrow, store_schema=had_schema, **self._options()
-                ) as writer:
+                with pq.ParquetWriter(sink, file.schema_arrow, store_schema=had_schema, **self._options()) as writer:
                     for index in range(len(self._groups)):
                         table = editor.edited(file.read_row_group(index))
                         writer.write_table(table, row_group_size=max(table.num_rows, 1))
@@ -91,10 +87,7 @@ class Parquet(Columnar):
         group = self._groups[0]
         chunks = [group.column(index) for index in range(group.num_columns)]
         columns = [self._metadata.schema.column(index) for index in range(group.num_columns)]
-        codecs = {
-            c.path_in_schema: c.compression.replace("UNCOMPRESSED", "NONE").removesuffix("_RAW")
-            for c in chunks
-        }
+        codecs = {c.path_in_schema: c.compression.replace("UNCOMPRESSED", "NONE").removesuffix("_RAW") for c in chunks}
         return {
             "version": self._metadata.format_version,
             "compression": codecs if len(set(codecs.values())) > 1 else next(iter(codecs.values())),
@@ -104,8 +97,7 @@ class Parquet(Columnar):
             "use_deprecated_int96_timestamps": any(column.physical_type == "INT96" for column in columns),
             "use_compliant_nested_type": not any(".list.item" in column.path for column in columns),
             "store_decimal_as_integer": any(
-                column.logical_type.type == "DECIMAL" and column.physical_type.startswith("INT")
-                for column in columns
+                column.logical_type.type == "DECIMAL" and column.physical_type.startswith("INT") for column in columns
             ),
         }
 

@@ -45,18 +45,14 @@ def _languages() -> dict[str, str]:
 def language_of(path: str, head: bytes) -> str | None:
     """The programming or configuration language of a file, or None for prose."""
     suffix = suffix_of(path)
-    if suffix in MARKDOWN or (
-        suffix in PLAIN and not path.lower().endswith(("cmakelists.txt", "requirements.txt"))
-    ):
+    if suffix in MARKDOWN or (suffix in PLAIN and not path.lower().endswith(("cmakelists.txt", "requirements.txt"))):
         return None
     name = path.rpartition("/")[2].lower()
     if language := _languages().get(name) or _languages().get(suffix):
         return language
     if script := re.match(rb"(?:\xef\xbb\xbf)?#!\S*?(?:/env +(?:-S +)?)?([a-z]+)[\d.]*\s", head):
         return script[1].decode()
-    is_document = name.startswith(("readme", "license", "changelog")) or not (
-        suffix or name[1:].endswith("file")
-    )
+    is_document = name.startswith(("readme", "license", "changelog")) or not (suffix or name[1:].endswith("file"))
     return None if is_document else UNKNOWN
 
 

@@ -63,9 +63,7 @@ class StreamDocument(Document):
             for data, offset, state in self.chunks(Piece(self.source), size):
                 start = 0 if offset == self.start else offset
                 share = len(data) / total / (_USUAL_COMPRESSION if compressed else 1)
-                yield Piece(
-                    self.source, start, offset + len(data), state, share, data if compressed else None
-                )
+                yield Piece(self.source, start, offset + len(data), state, share, data if compressed else None)
         else:
             for start, end in pairwise([*self._line_starts(size, total), total]):
                 yield Piece(self.source, start, end, share=(end - start) / total)
@@ -89,9 +87,7 @@ class StreamDocument(Document):
         size = piece.end - piece.start + 1 if self.sequential and piece.end else BLOCK_SIZE
         given = [(piece.data, max(piece.start, self.start), piece.state)] if piece.data else None
         for data, offset, state in given or self.chunks(piece, size):
-            block = self.block(
-                data, offset, state, scanners.scanner(self.spelling(data)) if scanners else None
-            )
+            block = self.block(data, offset, state, scanners.scanner(self.spelling(data)) if scanners else None)
             block.survey()
             yield block
 
@@ -105,9 +101,7 @@ class StreamDocument(Document):
             while True:
                 # Doubling keeps the work on one long record linear.
                 wanted = max(size, len(data))
-                more = stream.read(
-                    wanted if piece.end is None else min(wanted, piece.end - offset - len(data))
-                )
+                more = stream.read(wanted if piece.end is None else min(wanted, piece.end - offset - len(data)))
                 data += more
                 if len(more) < wanted:
                     break
@@ -138,11 +132,7 @@ class StreamDocument(Document):
             raise NotText("binary")
 
     def _require_mostly_utf8(self) -> None:
-        sample = (
-            None
-            if self.start
-            else self.remembered("legacy", lambda: encoding.legacy_sample(self._whole_lines()))
-        )
+        sample = None if self.start else self.remembered("legacy", lambda: encoding.legacy_sample(self._whole_lines()))
         if sample is None:
             return
         named = self.context.from_encoding
@@ -178,20 +168,14 @@ class StreamDocument(Document):
     def _other_encoding(self, name: str | None, named: bool, line: int, column: int) -> Finding:
         message = "the file is not UTF-8, and its encoding is unclear; name it with --from-encoding"
         if name:
-            message = (
-                f"the file is {name}, not UTF-8" if named else f"the file is not UTF-8; it looks like {name}"
-            )
+            message = f"the file is {name}, not UTF-8" if named else f"the file is not UTF-8; it looks like {name}"
         finding = Finding("invalid-utf8", self.source.path, line, column, None, None, "", message)
         if name is None:
             return finding
         finding = finding._replace(replacement="", safe=named, edit=(name,))
         if encoding.declared_encoding(self.head):
             return finding.with_unsafe_fix("the file declares its encoding, and the fix changes that too")
-        return (
-            finding
-            if named
-            else finding.with_unsafe_fix(f"it is a guess; confirm with --from-encoding {name}")
-        )
+        return finding if named else finding.with_unsafe_fix(f"it is a guess; confirm with --from-encoding {name}")
 
     def rewrite(self, edits: Iterable[Edit], output: IO[bytes]) -> int:
         position = applied = 0

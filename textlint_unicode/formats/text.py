@@ -17,9 +17,7 @@ from .stream import StoredSegment, StreamBlock, StreamDocument
 _DIRECTIVE = rb"textlint-unicode: *ignore(-next-line|-file)? ?\[([\w, -]+)\]"
 _KEY = r"""(?m)^[ \t\[]*+["']?+([^\n"':=\]#]+?)["']?[ \t]?[:=\]]"""
 _KEYED = frozenset({"toml", "yaml", "ini", "properties", "json"})
-_CHARACTER_LITERALS = frozenset(
-    {"c", "cpp", "csharp", "java", "go", "rust", "kotlin", "scala", "haskell", "zig"}
-)
+_CHARACTER_LITERALS = frozenset({"c", "cpp", "csharp", "java", "go", "rust", "kotlin", "scala", "haskell", "zig"})
 #: Finding the code in a file takes all of it in memory.
 _LARGEST_MAPPED = 1 << 24
 
@@ -105,9 +103,7 @@ class TextDocument(StreamDocument):
         if self._is_markup and not set("<>=`;").isdisjoint(changed):
             return "it adds or removes punctuation that the markup uses"
         if self._code is None:
-            return (
-                "the file is too large to tell code from prose" if self.language or self._is_markup else None
-            )
+            return "the file is too large to tell code from prose" if self.language or self._is_markup else None
         code, starts = self._code
         line_start = starts.get(line_offset, 0)
         return code.caution(line_start + start, line_start + end)
@@ -133,15 +129,11 @@ class _TextBlock(StreamBlock):
 
     def texts(self, chosen: object) -> Sequence[str]:
         self._line_starts: list[int] = []
-        return self.document.decode(self.data[: self.size], self.document.context)[0].split(
-            self.newline.decode()
-        )
+        return self.document.decode(self.data[: self.size], self.document.context)[0].split(self.newline.decode())
 
     def segment_of(self, index: int) -> Segment:
         if not self._line_starts:
-            self._line_starts += accumulate(
-                (len(line) + 1 for line in self.data.split(self.newline)), initial=0
-            )
+            self._line_starts += accumulate((len(line) + 1 for line in self.data.split(self.newline)), initial=0)
         start, end = self._line_starts[index : index + 2]
         return _Line(self, start, *self.document.decode(self.data[start : end - 1], self.document.context))
 

@@ -20,9 +20,7 @@ _LAYERS = {"bytes": "bytes", "nfc": "NFC", "nfkc": "NFKC", "skeleton": "skeleton
 
 
 def write(result: Inspection, stream: TextIO) -> None:
-    console = Console(
-        file=stream, width=None if stream.isatty() else 200, markup=False, highlight=False, emoji=False
-    )
+    console = Console(file=stream, width=None if stream.isatty() else 200, markup=False, highlight=False, emoji=False)
     if result.tokenizer:
         console.print(f"Tokenizer: {visible(result.tokenizer.label)}\n")
     for layers in result.texts:
@@ -57,19 +55,9 @@ def _token_cells(layers: Layers, result: Inspection) -> Iterator[tuple[int | Non
     for (token, number, mask, span), run in groupby(
         zip(given.tokens, given.input_ids, given.attention_mask, spans, strict=True)
     ):
-        mark = (
-            "unknown"
-            if number == tokenizer.unknown_id
-            else "special"
-            if number in tokenizer.special_tokens
-            else ""
-        )
+        mark = "unknown" if number == tokenizer.unknown_id else "special" if number in tokenizer.special_tokens else ""
         times = len(list(run))
-        shown = (
-            visible(token)
-            + (f" ({mark if mask else 'padding'})" if mark else "")
-            + (f" × {times}" * (times > 1))
-        )
+        shown = visible(token) + (f" ({mark if mask else 'padding'})" if mark else "") + (f" × {times}" * (times > 1))
         yield span[0] if span and span != (0, 0) else None, [shown, str(number), str(span or "")]
 
 

@@ -39,9 +39,7 @@ class Summary:
                 self.faulty_records[path] += 1
             if field:
                 field = without_indexes(field)
-                self.by_field[
-                    field if field in self.by_field or len(self.by_field) < _MOST_FIELDS else "(others)"
-                ] += 1
+                self.by_field[field if field in self.by_field or len(self.by_field) < _MOST_FIELDS else "(others)"] += 1
             yield finding
 
     @property
@@ -79,11 +77,7 @@ class Summary:
                 stream.write(f"\nBy {title}:\n")
             for name, count in totals.most_common(_ROWS_SHOWN):
                 result = self._check.results.get(name) if title == "file" else None
-                share = (
-                    f"  ({_share(self.faulty_records[name], result.records)})"
-                    if result and result.records
-                    else ""
-                )
+                share = f"  ({_share(self.faulty_records[name], result.records)})" if result and result.records else ""
                 stream.write(f"{count:>8}  {visible(name)}{share}\n")
             if len(totals) > _ROWS_SHOWN:
                 stream.write(f"{'':>8}  and {len(totals) - _ROWS_SHOWN:,} more\n")

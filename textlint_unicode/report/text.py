@@ -31,9 +31,7 @@ def write(findings: Iterable[Finding], stream: TextIO, summary: Summary) -> None
         stream.writelines(_frame(finding, style, summary) for top in weightiest.values() for finding in top)
         for rule, count in seen.items():
             if count > SHOWN:
-                stream.write(
-                    f"{style(visible(path), 'bold')}: {rule}: {count - SHOWN:,} more in this file\n\n"
-                )
+                stream.write(f"{style(visible(path), 'bold')}: {rule}: {count - SHOWN:,} more in this file\n\n")
 
 
 def position(finding: Finding) -> str:
@@ -42,9 +40,7 @@ def position(finding: Finding) -> str:
 
 def address(location: Location | Finding) -> str:
     """The record and field, where there are some."""
-    parts = [f"record {location.record}"] * bool(location.record) + [f"field {location.field}"] * bool(
-        location.field
-    )
+    parts = [f"record {location.record}"] * bool(location.record) + [f"field {location.field}"] * bool(location.field)
     return ", ".join(parts)
 
 
@@ -74,9 +70,7 @@ def _frame(finding: Finding, style: Style, summary: Summary) -> str:
     if finding.text:
         before, spot, after = _excerpt(finding, style.width - len(number) - 4)
         lines.append(f"{style(number + ' |', 'blue')} {before}{style(spot, colour)}{after}")
-        lines.append(
-            f"{style(margin + ' |', 'blue')} {' ' * cells(before)}{style('^' * max(cells(spot), 1), colour)}"
-        )
+        lines.append(f"{style(margin + ' |', 'blue')} {' ' * cells(before)}{style('^' * max(cells(spot), 1), colour)}")
     is_name = finding.line is None and finding.field is None
     notes = [("in", "the name" if is_name else address(finding)), ("fix", advice(finding))]
     notes += [("see", whereabouts(location)) for location in finding.related[:3]]

@@ -22,9 +22,7 @@ def _token_artifacts(line: str, context: Context) -> Iterator[Fault]:
             try:
                 text = bytes.fromhex(found[0].replace("<0x", "").replace(">", "")).decode()
             except UnicodeDecodeError:
-                yield Fault(
-                    *found.span(), f"{quoted(found[0])} are a tokenizer's byte pieces, and spell no character"
-                )
+                yield Fault(*found.span(), f"{quoted(found[0])} are a tokenizer's byte pieces, and spell no character")
             else:
                 yield Fault(
                     *found.span(),

@@ -34,9 +34,7 @@ _SYNTAX = (
 _WORDS = f"(?:{_SYNTAX})(*SKIP)(*FAIL)|[{_LETTER}][{_LETTER}{ACCENTS}]*"
 
 #: Cyrillic and Greek letters that are drawn exactly like ASCII ones.
-_SMALL_DOUBLES = (
-    "\u0430\u0441\u0435\u043e\u0440\u0445\u0443\u0455\u0456\u0458\u04bb\u04cf\u0501\u051b\u051d\u03bf"
-)
+_SMALL_DOUBLES = "\u0430\u0441\u0435\u043e\u0440\u0445\u0443\u0455\u0456\u0458\u04bb\u04cf\u0501\u051b\u051d\u03bf"
 _CAPITAL_DOUBLES = (
     "\u0405\u0406\u0408\u0410\u0412\u0415\u041a\u041c-\u041e\u0420-\u0423\u0425\u051a\u051c"
     "\u0391\u0392\u0395-\u0397\u0399\u039a\u039c\u039d\u039f\u03a1\u03a4\u03a5\u03a7"

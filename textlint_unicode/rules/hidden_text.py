@@ -7,8 +7,7 @@ from .invisible import varies
 
 _TAG_OFFSET = 0xE0000
 _FLAGS = "|".join(
-    "".join(chr(_TAG_OFFSET + ord(letter)) for letter in region + "\x7f")
-    for region in ("gbeng", "gbsct", "gbwls")
+    "".join(chr(_TAG_OFFSET + ord(letter)) for letter in region + "\x7f") for region in ("gbeng", "gbsct", "gbwls")
 )
 _PAYLOAD = f"\U0001f3f4(?:{_FLAGS})|(?P<tags>[{TAGS}]+)|(?P<selectors>[{VARIATION_SELECTORS}]{{2,}})"
 
@@ -24,9 +23,7 @@ def _check(line: str, context: Context) -> Iterator[Fault]:
             start += run[0][0] == "\ufe0f" and varies(line[start - 1 : start], run[0][0])
             data = bytes(ord(c) - (0xFE00 if c <= "\ufe0f" else 0xE0100 - 16) for c in line[start:end])
             payload = quoted(data.decode("utf-8", "backslashreplace"), 200)
-            yield Fault(
-                start, end, f"{payload} is hidden in {counted(end - start, 'variation selector')}", ""
-            )
+            yield Fault(start, end, f"{payload} is hidden in {counted(end - start, 'variation selector')}", "")
 
 
 HIDDEN_TEXT = Rule(

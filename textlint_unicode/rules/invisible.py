@@ -77,9 +77,7 @@ def _works(line: str, start: int, end: int) -> bool:
     if character in (_ZWJ, _ZWNJ):
         joins_emoji = end - start == 1 and _among(_EMOJI_END, before) and _among(tables.PICTOGRAPHS, after)
         near = line[max(start - 2, 0) : start].rstrip(_ZWJ + _ZWNJ + _DIRECTION_MARKS)[-1:]
-        parts_ligature = before == "f" and _among(
-            "fil", after
-        )  # German typesetting, between the parts of a compound.
+        parts_ligature = before == "f" and _among("fil", after)  # German typesetting, between the parts of a compound.
         return _among(_JOINING, near, after) or (joins_emoji if character == _ZWJ else parts_ligature)
     if character == _WORD_JOINER and _among(r"\p{Pd}/", before, after):  # It forbids a line break there.
         return True

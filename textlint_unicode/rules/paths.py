@@ -25,11 +25,7 @@ def for_names(names: Collection[str]) -> Rule:
         for name in sorted(names)
         for variant in {normalize("NFC", name), normalize("NFD", name)}.difference(names)
     }
-    written = {
-        spelling: v
-        for v in real
-        for spelling in (v, quote(v, errors="surrogateescape"), v.replace(" ", "%20"))
-    }
+    written = {spelling: v for v in real for spelling in (v, quote(v, errors="surrogateescape"), v.replace(" ", "%20"))}
     if not written:
         return PATH_MISMATCH
     choices = "|".join(map(re.escape, sorted(written, key=len, reverse=True)))

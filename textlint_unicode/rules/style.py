@@ -42,8 +42,7 @@ def _scripts(word: str) -> set[str]:
 MIXED_SCRIPT = Rule(
     "mixed-script",
     "Any word with letters of two scripts",
-    "Stricter than `confusable`: the letters need not look alike. Latin beside CJK is left alone. "
-    "There is no fix.",
+    "Stricter than `confusable`: the letters need not look alike. Latin beside CJK is left alone. There is no fix.",
     "PR\u0442\u0435",
     f"[{NON_ASCII}]",
     _mixed_script,

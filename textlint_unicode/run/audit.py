@@ -34,11 +34,7 @@ class Audit(Check):
         self.results = self._scan(self.examiner, entries, self.ledger, gather)
         for path, result in self.results.items():
             if path not in recognised and not result.unread and self.settings.prompt is None:
-                seen = (
-                    f"its fields are {', '.join(sorted(fields[path]))}"
-                    if fields[path]
-                    else "it has no JSON objects"
-                )
+                seen = f"its fields are {', '.join(sorted(fields[path]))}" if fields[path] else "it has no JSON objects"
                 advice = "name them with --prompt-field and --response-field"
                 self.ledger.fail(path, f"no response is recognised; {seen}; {advice}")
                 result.void(None)

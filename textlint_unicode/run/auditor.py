@@ -51,9 +51,7 @@ def _whole_file(path: str, settings: Settings, as_log: bool) -> Iterator[Record]
     source, notes = Source(path, path), list[Note]()
     try:
         yield from (
-            record
-            for record in _records(_open(source, settings, as_log), Piece(source), notes)
-            if record.stored
+            record for record in _records(_open(source, settings, as_log), Piece(source), notes) if record.stored
         )
     except NotText:
         raise Error(f"{path}: it is not UTF-8 text") from None
@@ -75,9 +73,7 @@ def load_prompts(settings: Settings) -> Prompts | None:
                 raise Error(f"{settings.prompts}: two prompts have the {name} {value}")
             prompts[name, value] = prompts["", value] = prompt
     if not prompts:
-        raise Error(
-            f"{settings.prompts}: no record has both an id and a prompt; name the field with --prompt-field"
-        )
+        raise Error(f"{settings.prompts}: no record has both an id and a prompt; name the field with --prompt-field")
     return prompts
 
 
@@ -119,9 +115,7 @@ class Auditor(Examiner):
             try:
                 yield from self._audit(piece)
             except NotText:
-                yield self.unread(
-                    piece.source.path, Error("it is not UTF-8 text; `check` can tell and convert it")
-                )
+                yield self.unread(piece.source.path, Error("it is not UTF-8 text; `check` can tell and convert it"))
             except RecursionError:
                 yield self.unread(piece.source.path, Error("a record is nested too deeply"))
             except (Error, OSError) as error:
@@ -142,9 +136,7 @@ class Auditor(Examiner):
                 findings += log.finish()
                 notes = sorted([*notes, *(Note(line or 0, text) for line, text in log.notes)])
                 extra = Tally(log.counts, log.fields_seen)
-                yield Report(
-                    path, pack(findings), record.line or 0, record.number or 0, notes=notes, extra=extra
-                )
+                yield Report(path, pack(findings), record.line or 0, record.number or 0, notes=notes, extra=extra)
                 return
             is_pair = settings.prompt and not event_of(record.value, False)
             findings += sorted(

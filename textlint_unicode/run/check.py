@@ -75,17 +75,12 @@ class Check:
         gather: Gather | None = None,
     ) -> dict[str, FileResult]:
         later = Ledger()
-        results = Scan(examiner, self._executor, self.scratch, ledger or later).run(
-            entries, self._progress, gather
-        )
+        results = Scan(examiner, self._executor, self.scratch, ledger or later).run(entries, self._progress, gather)
         self.ledger.errors += later.errors
         return results
 
     def _current_entries(self) -> list[Entry]:
-        return [
-            self._drafted.get(entry if isinstance(entry, str) else entry.path, entry)
-            for entry in self.entries
-        ]
+        return [self._drafted.get(entry if isinstance(entry, str) else entry.path, entry) for entry in self.entries]
 
     def compare_tokens(self) -> None:
         """It has no fixes, so it runs once, on the text as the fixes leave it."""
@@ -107,14 +102,10 @@ class Check:
     def findings(self) -> Iterator[Finding]:
         """In path and position order."""
         self.compare_tokens()
-        for path in sorted(
-            {*self.results, *self.name_findings, *(self._tokens.survey if self._tokens else ())}
-        ):
+        for path in sorted({*self.results, *self.name_findings, *(self._tokens.survey if self._tokens else ())}):
             findings = chain(self.name_findings.get(path, ()), self.content_findings(path))
             current = self._current(path)
-            yield from (
-                findings if current == path else (finding._replace(path=current) for finding in findings)
-            )
+            yield from (findings if current == path else (finding._replace(path=current) for finding in findings))
 
     def _current(self, path: str) -> str:
         for old, new in self.renamed.items():

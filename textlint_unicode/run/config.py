@@ -34,9 +34,7 @@ _switch, _string = _typed(bool, "true or false"), _typed(str, "a string")
 
 
 def _strings(value: Any) -> tuple[str, ...]:
-    return tuple(
-        map(_string, [value] if isinstance(value, str) else _typed(list, "a list of strings")(value))
-    )
+    return tuple(map(_string, [value] if isinstance(value, str) else _typed(list, "a list of strings")(value)))
 
 
 def _one_of(kind: str, known: Collection[str]) -> Callable[[Any], str]:
@@ -69,9 +67,7 @@ def _globs(value: Any) -> tuple[str, ...]:
     globs: list[str] = []
     for glob in _strings(value):
         if braces := re.search(r"\{([^{}]*,[^{}]*)\}", glob):
-            globs += _globs(
-                [glob[: braces.start()] + part + glob[braces.end() :] for part in braces[1].split(",")]
-            )
+            globs += _globs([glob[: braces.start()] + part + glob[braces.end() :] for part in braces[1].split(",")])
         else:
             globs += filter(None, glob.split(","))
     return tuple(globs)

@@ -23,9 +23,7 @@ class Executor:
         self._scratch = scratch
         self._pool: Pool | None = None
 
-    def map(
-        self, function: Callable[[Task], Iterator[Result]], tasks: Iterable[Task], large: bool
-    ) -> Iterator[Result]:
+    def map(self, function: Callable[[Task], Iterator[Result]], tasks: Iterable[Task], large: bool) -> Iterator[Result]:
         """Processes take about 40 ms to start, so only `large` work gets them."""
         if self.jobs == 1 or not large:
             return (result for task in tasks for result in function(task))

@@ -103,11 +103,7 @@ class Names:
             for start in re.finditer(r"(?:^|(?<=[\s\"'`(<\[=,]))(?=\S)", lead):
                 written = lead[start.start() :]
                 folders += [written, written.lstrip("/"), _joined(home, written)]
-        return any(
-            _fits(name, before, text, after)
-            for folder in folders
-            for name in self._names_holding(folder, text)
-        )
+        return any(_fits(name, before, text, after) for folder in folders for name in self._names_holding(folder, text))
 
     def _names_holding(self, folder: str | None, text: str) -> list[str]:
         """With no folder, among the names of the whole run."""

@@ -114,9 +114,7 @@ class Scan:
         self._large: list[Opened] = []
         self._advance: Callable[[float], None] = lambda done: None
 
-    def run(
-        self, entries: Iterable[Entry], progress: Progress, gather: Gather | None = None
-    ) -> dict[str, FileResult]:
+    def run(self, entries: Iterable[Entry], progress: Progress, gather: Gather | None = None) -> dict[str, FileResult]:
         self._gather = gather
         entries = iter(entries)
         first = list(islice(entries, MANY_FILES + 1))

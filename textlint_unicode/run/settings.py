@@ -76,11 +76,7 @@ class Settings(NamedTuple):
             self.across_files and "across",
             "audit" if self.auditing else self.tokenizer and "tokenizer",
         }
-        chosen = (
-            {name for name, rule in RULES.items() if rule.when in modes}
-            if self.select is None
-            else self.select
-        )
+        chosen = {name for name, rule in RULES.items() if rule.when in modes} if self.select is None else self.select
         names = {*chosen, *self.extend_select}.difference(self.ignore)
         rules = RULES | {"path-mismatch": paths.for_names(set(self.file_names))} if self.file_names else RULES
         return [rule for name, rule in rules.items() if name in names]
@@ -106,9 +102,7 @@ def _prefix(root: str) -> str:
 
 def _from_root(root: str, path: str) -> str:
     if path.startswith("..") or os.path.isabs(path):
-        return (
-            os.path.abspath(path).removeprefix(os.path.join(os.path.abspath(root), "")).replace(os.sep, "/")
-        )
+        return os.path.abspath(path).removeprefix(os.path.join(os.path.abspath(root), "")).replace(os.sep, "/")
     return _prefix(root) + path
 
 

@@ -24,11 +24,7 @@ def _colliding(data: bytes) -> Iterator[set[int]]:
     keys, spellings = numbers[::2], numbers[1::2]
     last = dict(zip(keys, spellings, strict=True))
     shared = {key for key, spelling in zip(keys, spellings, strict=True) if last[key] != spelling}
-    yield (
-        {spelling for key, spelling in zip(keys, spellings, strict=True) if key in shared}
-        if shared
-        else set()
-    )
+    yield ({spelling for key, spelling in zip(keys, spellings, strict=True) if key in shared} if shared else set())
 
 
 class Shuffle:

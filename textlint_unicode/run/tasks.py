@@ -154,9 +154,7 @@ class Examiner:
         for piece in pieces:
             path = piece.source.path
             try:
-                for block in self.document(piece.source).blocks(
-                    piece, self.engine(path) if self.filtered else None
-                ):
+                for block in self.document(piece.source).blocks(piece, self.engine(path) if self.filtered else None):
                     yield from self.reports(path, block)
             except (NotText, Error, OSError) as error:
                 yield self.unread(path, error)
@@ -165,18 +163,14 @@ class Examiner:
     def unread(self, path: str, error: Exception) -> Unread:
         if not isinstance(error, NotText):
             return Unread(path, reason(error), is_error=True)
-        return Unread(
-            path, error.kind, error.finding if "invalid-utf8" in self.engine(path).selected else None
-        )
+        return Unread(path, error.kind, error.finding if "invalid-utf8" in self.engine(path).selected else None)
 
     def reports(self, path: str, block: Block) -> Iterator[Report]:
         engine = self.engine(path)
         findings = (finding for segment in self.chosen(block) for finding in engine.findings(segment, path))
         while len(batch := list(islice(findings, _FINDINGS_PER_REPORT))) == _FINDINGS_PER_REPORT:
             yield Report(path, pack(batch), suspects=_suspects(batch))
-        yield Report(
-            path, pack(batch), block.lines, block.records, block.directives, block.notes, _suspects(batch)
-        )
+        yield Report(path, pack(batch), block.lines, block.records, block.directives, block.notes, _suspects(batch))
 
     def chosen(self, block: Block) -> Iterator[Segment]:
         """The segments that `--field` leaves. Text outside any field is always checked."""

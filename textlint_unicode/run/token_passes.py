@@ -102,9 +102,7 @@ class _TokenPass(Examiner):
 
     def _values(self, reading: _Reading) -> list[str]:
         selected = self.engine(reading.path).selected
-        if not formats.is_dataset(reading.path) or selected.isdisjoint(
-            ("token-collapse", "token-truncation")
-        ):
+        if not formats.is_dataset(reading.path) or selected.isdisjoint(("token-collapse", "token-truncation")):
             return []
         values = list(dict.fromkeys(reading.passage.texts))
         return values if is_encodable(reading.passage.runs) else list(filter(is_encodable, values))
@@ -132,12 +130,8 @@ class Survey(_TokenPass):
             if "token-collapse" in selected:
                 keys = vocabulary.keys
                 # Words have negative hashes, which keeps them apart from values.
-                pairs += [
-                    (keys[word] ^ salt ^ 1, ~spelling_hash(word.lower())) for word in new_words if keys[word]
-                ]
-            leading = vocabulary.leading_keys(
-                values, min(LEADING_IDS, self.kept_ids(vocabulary) or LEADING_IDS)
-            )
+                pairs += [(keys[word] ^ salt ^ 1, ~spelling_hash(word.lower())) for word in new_words if keys[word]]
+            leading = vocabulary.leading_keys(values, min(LEADING_IDS, self.kept_ids(vocabulary) or LEADING_IDS))
             pairs += zip([key ^ salt for key in leading], value_hashes, strict=True)
             faults = list(self._faults(reading, vocabulary, selected))
             occurrences = passage.count({text for _, text, _, _ in faults})
@@ -146,9 +140,7 @@ class Survey(_TokenPass):
                 counts[key] = occurrences[text]
                 if key not in self._seen:
                     self._seen.add(key)
-                    position = (
-                        passage.joined.find(text) if len(text) == 1 else first_position(text, passage.joined)
-                    )
+                    position = passage.joined.find(text) if len(text) == 1 else first_position(text, passage.joined)
                     reading.report(position, len(text), rule, message, tokenizer=key[1], **details)
             if "special-token" in selected:
                 self._report_special(reading, vocabulary)
@@ -219,9 +211,7 @@ class Sightings(_Narrowing):
         for word in new_words:
             if ~spelling_hash(word.lower()) in self._candidates:
                 reading.report(first_position(word, passage.joined), len(word), "word", word)
-        values = {
-            value for value in self._candidate_values(reading) if spelling_hash(value) not in self._seen
-        }
+        values = {value for value in self._candidate_values(reading) if spelling_hash(value) not in self._seen}
         self._seen.update(map(spelling_hash, values))
         for index, text in enumerate(passage.texts if values else ()):
             if text in values:

@@ -103,9 +103,7 @@ class TokenStage:
                     whole["value", scope, _digest(ids)].setdefault(sighting.message, sighting)
                     if kept and len(ids) >= kept:
                         cut[scope, _digest(ids[:kept])].setdefault(_digest(ids), sighting)
-                elif ids and not (
-                    tokenizer.unknown_id in ids and (tokenizer.name, sighting.path) in self._uncovered
-                ):
+                elif ids and not (tokenizer.unknown_id in ids and (tokenizer.name, sighting.path) in self._uncovered):
                     whole["word", scope, _digest(ids)].setdefault(sighting.message.lower(), sighting)
             as_values = {frozenset(group) for key, group in whole.items() if key[0] == "value"}
             for key, group in whole.items():
@@ -148,9 +146,7 @@ def _not_covered(tokenizer: Tokenizer, losses: list[Finding], share: float) -> F
         f"{tokenizer.label} does not cover this text: {min(share, 1):.0%} of it is lost, in "
         f"{len(losses):,} different characters or words; use a tokenizer for its language"
     )
-    return losses[0]._replace(
-        message=message, weight=count, details={"tokenizer": tokenizer.name, "count": count}
-    )
+    return losses[0]._replace(message=message, weight=count, details={"tokenizer": tokenizer.name, "count": count})
 
 
 def _around_difference(texts: Iterable[str], start: int) -> Iterator[str]:
@@ -169,9 +165,7 @@ def _group(rule: str, tokenizer: Tokenizer, members: list[Finding], max_tokens: 
     details: dict[str, object] = {"tokenizer": tokenizer.name, "unit": noun, "spellings": spellings}
     weight = len(members)
     if rule == "token-truncation":
-        message = (
-            f"{subject} are equal once {tokenizer.label} cuts them at {counted(max_tokens or 0, 'token')}"
-        )
+        message = f"{subject} are equal once {tokenizer.label} cuts them at {counted(max_tokens or 0, 'token')}"
     else:
         stage, ids = tokenizer.merging_stage(one, other), tokenizer.ids(one)
         details |= {"stage": stage, "ids": None if tokenizer.normalizer_only else ids[:512]}

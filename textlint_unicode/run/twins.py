@@ -31,11 +31,7 @@ def _scanner(twins: frozenset[str], spelling: Spelling) -> Scanner:
 def _trigger(twins: Iterable[str]) -> str:
     texts = {twin.partition(KEY_MARK)[2] or twin for twin in twins}
     # Without an end, `Beca` would hit every `Because`.
-    words = (
-        {text for text in texts if text.isascii() and text.isalpha()}
-        if len(texts) <= MOST_LITERALS
-        else set()
-    )
+    words = {text for text in texts if text.isascii() and text.isalpha()} if len(texts) <= MOST_LITERALS else set()
     whole = [f"(?:{'|'.join(map(literally, sorted(words)))}){not_before('A-Za-z')}"] if words else []
     return "|".join(whole + ([any_of_literals(texts - words)] if texts - words else []))
 
@@ -146,9 +142,7 @@ class Twins:
                 if found.text == group.right or found[:7] == last:
                     continue
                 last = found[:7]
-                others = sorted(
-                    group.first.keys() - {found.text}, key=lambda text: (text != group.right, text)
-                )
+                others = sorted(group.first.keys() - {found.text}, key=lambda text: (text != group.right, text))
                 found = found._replace(related=tuple(group.first[text] for text in others[:10]))
                 if found.rule == "key-collision":
                     colliding = found.record, found.field

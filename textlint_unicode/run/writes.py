@@ -57,14 +57,10 @@ def rename(old: str, new: str) -> None:
     folder = os.path.dirname(old) or "."
     old_name, new_name = os.path.basename(old), os.path.basename(new)
     # Where the file system normalizes names, the new one "exists" too, but is not listed.
-    if new_name in os.listdir(folder) or (
-        os.path.lexists(new) and os.lstat(new).st_ino != os.lstat(old).st_ino
-    ):
+    if new_name in os.listdir(folder) or (os.path.lexists(new) and os.lstat(new).st_ino != os.lstat(old).st_ino):
         raise Error(f"{new} exists")
     git = ["git", "--literal-pathspecs", "-C", folder]
-    tracked = (
-        shutil.which("git") and subprocess.run([*git, "ls-files", "--", old_name], capture_output=True).stdout
-    )
+    tracked = shutil.which("git") and subprocess.run([*git, "ls-files", "--", old_name], capture_output=True).stdout
     if not tracked:
         os.rename(old, new)
         return

@@ -63,16 +63,12 @@ class Tokenizer:
         self.native = _build(spec)
         self._encode_batch = getattr(self.native, "encode_batch_fast", self.native.encode_batch)
         model = spec["model"]
-        self.spec = spec | {
-            "model": {key: value for key, value in model.items() if key not in ("vocab", "merges")}
-        }
+        self.spec = spec | {"model": {key: value for key, value in model.items() if key not in ("vocab", "merges")}}
         self.is_word_level = model.get("type") == "WordLevel"
         unknown = model.get("unk_token")
         self.unknown_id: int | None = self.native.token_to_id(unknown) if unknown else model.get("unk_id")
         added = spec.get("added_tokens") or ()
-        self.special_tokens: dict[int, str] = {
-            token["id"]: token["content"] for token in added if token["special"]
-        }
+        self.special_tokens: dict[int, str] = {token["id"]: token["content"] for token in added if token["special"]}
 
     def ids_of_each(self, texts: Sequence[str]) -> list[list[int]]:
         """Without the special tokens that a model's input gets at its ends."""

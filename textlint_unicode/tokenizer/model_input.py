@@ -92,9 +92,7 @@ def in_chat_template(tokenizer: Tokenizer, text: str) -> str:
     sandbox = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
     )
-    sandbox.filters["tojson"] = lambda value, **options: json.dumps(
-        value, **{"ensure_ascii": False, **options}
-    )
+    sandbox.filters["tojson"] = lambda value, **options: json.dumps(value, **{"ensure_ascii": False, **options})
     try:
         if isinstance(template, list):
             template = next(entry["template"] for entry in template if entry["name"] == "default")

@@ -44,9 +44,7 @@ def _spans(tokenizer: Tokenizer, text: str, ids: list[int]) -> Iterator[Span]:
     if '"ByteLevel"' in splitter:
         if '"add_prefix_space": true' in splitter:
             raise Inexact("the pre-tokenizer adds a space")
-        origins = [
-            origin for origin, character in zip(origins, normalized, strict=True) for _ in character.encode()
-        ]
+        origins = [origin for origin, character in zip(origins, normalized, strict=True) for _ in character.encode()]
         found = _in_bytes(tokenizer, "".join(BYTE_CHARACTERS[byte] for byte in normalized.encode()), ids)
     elif '"Metaspace"' in splitter and '"WhitespaceSplit"' not in splitter and " " in normalized:
         raise Inexact("the pre-tokenizer rewrites spaces")
@@ -75,9 +73,7 @@ def _in_bytes(tokenizer: Tokenizer, spelled: str, ids: list[int]) -> Iterator[Sp
 
 def _in_pieces(tokenizer: Tokenizer, text: str, normalized: str, ids: list[int]) -> Iterator[Span]:
     prefix = tokenizer.spec["model"].get("continuing_subword_prefix") or ""
-    tokens = [
-        None if n == tokenizer.unknown_id else t for n, t in zip(ids, tokenizer.tokens(ids), strict=True)
-    ]
+    tokens = [None if n == tokenizer.unknown_id else t for n, t in zip(ids, tokenizer.tokens(ids), strict=True)]
     whole_words = "unk_id" not in tokenizer.spec["model"]
     position = index = 0
     for piece in tokenizer.pieces(text):
@@ -94,11 +90,7 @@ def _in_pieces(tokenizer: Tokenizer, text: str, normalized: str, ids: list[int])
                 end = inside + len(token)
             else:
                 # A run of unknown characters is one token. A known one is in the vocabulary by itself.
-                known = (
-                    n
-                    for n in range(inside + 1, len(piece))
-                    if tokenizer.native.token_to_id(piece[n]) is not None
-                )
+                known = (n for n in range(inside + 1, len(piece)) if tokenizer.native.token_to_id(piece[n]) is not None)
                 end = len(piece) if whole_words else next(known, len(piece))
             yield places[inside], places[end - 1] + 1
             inside = end
@@ -109,8 +101,6 @@ def _in_pieces(tokenizer: Tokenizer, text: str, normalized: str, ids: list[int])
 def _places(piece: str, normalized: str, position: int) -> list[int]:
     """Where each character of a piece stands. A `▁` that was put before a word stands on its first letter."""
     for added in range(1 + piece.startswith("▁")):
-        if piece[added:] and (
-            found := re.compile(rf"\s*?({re.escape(piece[added:])})").match(normalized, position)
-        ):
+        if piece[added:] and (found := re.compile(rf"\s*?({re.escape(piece[added:])})").match(normalized, position)):
             return [found.start(1)] * added + list(range(*found.span(1)))
     raise Inexact("the pre-tokenizer changes the text")

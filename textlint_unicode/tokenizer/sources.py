@@ -99,9 +99,7 @@ def read_spec(name: str) -> Spec:
             raise ValueError("it is neither a tokenizer.json nor a map of tokens to ids")
         return _from_words(words)
     except (ValueError, TypeError) as error:
-        raise Error(
-            f"cannot load the tokenizer {name}: the file is broken or of another kind ({error})"
-        ) from error
+        raise Error(f"cannot load the tokenizer {name}: the file is broken or of another kind ({error})") from error
 
 
 def _from_words(words: dict[str, int]) -> Spec:
@@ -116,7 +114,5 @@ def _from_words(words: dict[str, int]) -> Spec:
         uncased = not any(word.isalpha() and word.isascii() and not word.islower() for word in words)
         spec = bare_spec(model, _BERT_NORMALIZER | {"lowercase": uncased}, {"type": "BertPreTokenizer"})
     flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
-    spec["added_tokens"] = [
-        {"id": words[word], "content": word, "special": True, **flags} for word in specials
-    ]
+    spec["added_tokens"] = [{"id": words[word], "content": word, "special": True, **flags} for word in specials]
     return spec

@@ -9,9 +9,7 @@ from ..unicode.classes import class_body, merge_ranges
 from ..unicode.normal import normalize
 from .adapter import Tokenizer, is_encodable, load
 
-_PUNCTUATION = (
-    r"!-/:-@\[-`{-~\xab\xbb\u2010-\u2027\u3001\u3002\u300c-\u3011\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f"
-)
+_PUNCTUATION = r"!-/:-@\[-`{-~\xab\xbb\u2010-\u2027\u3001\u3002\u300c-\u3011\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f"
 _IN_WORD = rf"[^\s{_PUNCTUATION}\ud800-\udfff]"
 #: Words, and single punctuation marks. A longer run is a sentence without spaces, and is cut.
 WORD = re.compile(rf"{_IN_WORD}{{1,256}}|[{_PUNCTUATION}]")
@@ -125,9 +123,7 @@ class Vocabulary:
         ]
         encoded = self.tokenizer.ids_of_each(prefixes)
         short = [
-            n
-            for n, ids in enumerate(encoded)
-            if len(ids) < count + _SPARE_IDS and len(prefixes[n]) < len(values[n])
+            n for n, ids in enumerate(encoded) if len(ids) < count + _SPARE_IDS and len(prefixes[n]) < len(values[n])
         ]
         for index, ids in zip(short, self.tokenizer.ids_of_each([values[n] for n in short]), strict=True):
             encoded[index] = ids

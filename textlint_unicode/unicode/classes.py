@@ -18,9 +18,7 @@ GREEK = "\u0386\u0388-\u03e1\u03f3\u1f00-\u1fbc\u1fc2-\u1fcc\u1fd0-\u1fdb\u1fe0-
 CYRILLIC = "\u0400-\u0481\u048a-\u052f"
 ARMENIAN = "\u0531-\u0556\u0561-\u0587"
 ACCENTS = "\u0300-\u034e\u0350-\u036f"
-RIGHT_TO_LEFT = (
-    "\u0591-\u061b\u061d-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001eeff"
-)
+RIGHT_TO_LEFT = "\u0591-\u061b\u061d-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001eeff"
 IDEOGRAPHS = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 KANA = "\u3041-\u30ff\u31f0-\u31ff\uff66-\uff9f"
 CJK = f"{IDEOGRAPHS}{KANA}\u1100-\u11ff\u2e80-\u2fdf\u3001-\u303f\u3105-\u3163\u3165-\u33ff\uac00-\ud7ff"
@@ -28,9 +26,7 @@ VARIATION_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
 TAGS = "\U000e0000-\U000e007f"
 BIDI_CONTROLS = "\u202a-\u202e\u2066-\u2069"
 #: Two different keys can look the same only if one holds such a character.
-UNUSUAL_IN_KEY = (
-    "^\0-\x7f\xc0-\u0131\u0134-\u017e\u1ea0-\u1ef9\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uac00-\ud7a3"
-)
+UNUSUAL_IN_KEY = "^\0-\x7f\xc0-\u0131\u0134-\u017e\u1ea0-\u1ef9\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uac00-\ud7a3"
 #: With more literals than this, building a scanner takes longer than a coarser one loses.
 MOST_LITERALS = 500
 #: A word of any script but Han, for the `regex` module.
@@ -67,9 +63,7 @@ def _member(character: str) -> str:
 
 def class_body(ranges: Iterable[Range]) -> str:
     """Spell ranges as the inside of a bracket class."""
-    return "".join(
-        _member(chr(first)) + ("" if first == last else "-" + _member(chr(last))) for first, last in ranges
-    )
+    return "".join(_member(chr(first)) + ("" if first == last else "-" + _member(chr(last))) for first, last in ranges)
 
 
 def class_ranges(body: str) -> list[Range]:

@@ -14,9 +14,7 @@ _SHORT_TEXT = 200
 _LONG_RUN_OF_MARKS = rf"[\P{{ccc=0}}\u0f73\u0f75\u0f81\uff9e\uff9f]{{{_SHORT_TEXT},}}"
 
 # UTS #39 lists these, but they are plainly other letters in most fonts.
-FAINT_LOOKALIKES = (
-    "\u0433\u0448\u042c\u0461\u04ae\u04af\u04bd\u04ba\u03b1\u03b3\u03b9\u03bd\u03c1\u03c3\u03c5"
-)
+FAINT_LOOKALIKES = "\u0433\u0448\u042c\u0461\u04ae\u04af\u04bd\u04ba\u03b1\u03b3\u03b9\u03bd\u03c1\u03c3\u03c5"
 _PUNCTUATION_TWINS = {
     "'": "\u2018\u2019\u201a\u201b\u02bc\u2032",
     '"': "\u201c\u201d\u201e\u201f\u2033",
@@ -65,10 +63,7 @@ def fold_character(character: str) -> str:
         return ""
     if twin := PLAIN_PUNCTUATION.get(character) or _ARABIC_TWINS.get(character):
         return twin
-    if compiled(_SAME_SHAPE).match(character):
-        plain = normalize("NFKD", character)
-    else:
-        plain = normalize("NFD", character)
+    plain = normalize("NFKD" if compiled(_SAME_SHAPE).match(character) else "NFD", character)
     if plain != character:
         return "".join(map(fold_character, plain))
     if character not in FAINT_LOOKALIKES and compiled(r"\p{LC}").match(character):

@@ -72,11 +72,7 @@ class Inputs:
 
         def strings(value: object) -> list[str]:
             if isinstance(value, dict | list):
-                return [
-                    s
-                    for item in (value.values() if isinstance(value, dict) else value)
-                    for s in strings(item)
-                ]
+                return [s for item in (value.values() if isinstance(value, dict) else value) for s in strings(item)]
             return [value] if isinstance(value, str) else []
 
         found = []
@@ -116,8 +112,7 @@ class Inputs:
                         texts = [turn["content"] if isinstance(turn, dict) else turn for turn in pair]
                         answer = {
                             "messages": [
-                                {"role": r, "content": t}
-                                for r, t in zip(("user", "assistant"), texts, strict=True)
+                                {"role": r, "content": t} for r, t in zip(("user", "assistant"), texts, strict=True)
                             ]
                         }
                     lines.append(json.dumps(answer | {"model": answers.stem}, ensure_ascii=False) + "\n")
@@ -137,9 +132,7 @@ class Inputs:
                         "arguments": json.dumps({"path": f"r\xe9sum\xe9 {turn}.pdf"}),
                     }
                 }
-                messages.append(
-                    {"role": "tool", "content": f"{'Some output. ' * 50} re\u0301sume\u0301 {turn}.pdf"}
-                )
+                messages.append({"role": "tool", "content": f"{'Some output. ' * 50} re\u0301sume\u0301 {turn}.pdf"})
                 messages.append({"role": "assistant", "tool_calls": [call]})
             path.write_text(json.dumps({"messages": messages}) + "\n", encoding="utf-8")
 
@@ -164,9 +157,7 @@ def _write_rows(path: Path, rows: Iterator[dict[str, object]], escaped: bool) ->
         if path.suffix == ".csv":
             csv.writer(file).writerows(chain([("id", "label", "text")], (row.values() for row in rows)))
         elif path.suffix == ".json":
-            file.writelines(
-                ("," if n else "[") + json.dumps(row, ensure_ascii=escaped) for n, row in enumerate(rows)
-            )
+            file.writelines(("," if n else "[") + json.dumps(row, ensure_ascii=escaped) for n, row in enumerate(rows))
             file.write("]")
         else:
             file.writelines(json.dumps(row, ensure_ascii=escaped) + "\n" for row in rows)

@@ -30,16 +30,12 @@ def files(*paths: Path) -> Job:
 
 def ten_files(inputs: Inputs) -> Job:
     job = files(*inputs.ten_files())
-    return job._replace(
-        peers=job.peers | {"texthooks, one rule": ["forbid-bidi-controls", *inputs.ten_files()]}
-    )
+    return job._replace(peers=job.peers | {"texthooks, one rule": ["forbid-bidi-controls", *inputs.ten_files()]})
 
 
 def huge_text(inputs: Inputs) -> Job:
     path = inputs.huge_text()
-    return Job(
-        check(path), {"decoding it": python("for line in open(sys.argv[1], encoding='utf-8'): pass", path)}
-    )
+    return Job(check(path), {"decoding it": python("for line in open(sys.argv[1], encoding='utf-8'): pass", path)})
 
 
 _LINES = "for line in open(sys.argv[1], encoding='utf-8', newline='\\n'):"
@@ -78,7 +74,7 @@ def json_lines(inputs: Inputs, name: str) -> Job:
 
 _ENCODE_ALL = """
 import json, tokenizers, huggingface_hub
-tokenizer = tokenizers.Tokenizer.from_file(huggingface_hub.hf_hub_download(sys.argv[2], "tokenizer.json", local_files_only=True))
+tokenizer = tokenizers.Tokenizer.from_file(huggingface_hub.try_to_load_from_cache(sys.argv[2], "tokenizer.json"))
 tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 values = [value for line in open(sys.argv[1], "rb") for value in json.loads(line).values()]
 for start in range(0, len(values), 4096):
@@ -115,13 +111,9 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
     "check --key: JSONL, 200 MB": lambda inputs: dataset(inputs, "raw.jsonl", "--key", "id,label"),
     "check --fix: JSONL, 200 MB": lambda inputs: dataset(inputs, "raw.jsonl", "--fix"),
     "check --fix: Parquet, 200 MB of text": lambda inputs: dataset(inputs, "raw.parquet", "--fix"),
-    "check: JSONL, a finding in every record, 2 GB": lambda inputs: dataset(
-        inputs, "faulty.jsonl", megabytes=2000
-    ),
+    "check: JSONL, a finding in every record, 2 GB": lambda inputs: dataset(inputs, "faulty.jsonl", megabytes=2000),
     **{
-        f"tokenizer rules: {model.partition('/')[2]}, 13 MB": lambda inputs, model=model: token_rules(
-            inputs, model
-        )
+        f"tokenizer rules: {model.partition('/')[2]}, 13 MB": lambda inputs, model=model: token_rules(inputs, model)
         for model in ("google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base", "openai-community/gpt2")
     },
     "audit: chat log, 100 MB": lambda inputs: audit(inputs.log(6)),
