@@ -32,3 +32,12 @@
   entry: textlint-unicode check --commit-message
   language: python
   stages: [commit-msg]
+
+- id: textlint-unicode-audit
+  name: textlint-unicode (audit)
+  description: Audit committed LLM logs for responses that re-encode their prompt.
+  entry: textlint-unicode audit
+  language: python
+  files: (?i)(^|/)(logs?|transcripts?)/.*\.(jsonl?|ndjson|sse)(\.(gz|bz2|xz))?$
+  require_serial: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]

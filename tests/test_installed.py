@@ -1,14 +1,19 @@
 """The real pre-commit, git and pip, outside this checkout."""
 
+import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
-from support import ROOT, Project, posix_only
+import yaml
+from support import ROOT, Project, posix_only, unavailable
 
 pytestmark = posix_only
+OWN_PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 NFD, NFC = "cafe\u0301\n", "caf\xe9\n"
 
 
@@ -77,3 +82,42 @@ def test_installed_copy_does_the_same(repository, tmp_path, origin):
     )
     done = subprocess.run([tmp_path / "env/bin/textlint-unicode", "check"], cwd=examples.root, capture_output=True)
     assert done.returncode == 1 and done.stdout == examples.run("check").stdout != b""
+
+
+def test_prek_and_the_audit_hook(project, repository, tmp_path):
+    config = hook_config(repository, "textlint-unicode-fix", "textlint-unicode-audit")
+    log = json.dumps({"prompt": "a\xa0b.txt", "response": "a b.txt"})
+    project.write({".pre-commit-config.yaml": config, "a.txt": NFD, "logs/a.jsonl": log}).git("init")
+    project.git("add", ".")
+    # prek installs with uv, which does not read pip's settings for certificates.
+    env = os.environ | {"PREK_HOME": str(tmp_path), "PATH": OWN_PATH, "UV_NATIVE_TLS": "1"}
+    done = subprocess.run(["prek", "run", "--all-files"], cwd=project.root, capture_output=True, text=True, env=env)
+    assert done.returncode == 1 and "re-encoded" in done.stdout, done.stderr
+    assert project.read("a.txt") == NFC
+
+
+def test_the_plain_hook_checks_what_is_staged(project):
+    project.write({"textlint-unicode.toml": 'exclude = ["old"]', "old/a.txt": NFD, "-a b.txt": NFD}).git("init")
+    (project.root / "link").symlink_to("nowhere")
+    shutil.copy(ROOT / "hooks/pre-commit", project.root / ".git/hooks")
+    for staged, unstaged, status in ((NFD, NFC, 1), (NFC, NFD, 0)):
+        project.write({"-a b.txt": staged}).git("add", ".")
+        done = project.write({"-a b.txt": unstaged}).git("commit", "-m", "Add", check=False, env={"PATH": OWN_PATH})
+        assert (done.returncode, "-a b.txt:1:4" in done.stderr) == (status, bool(status))
+
+
+def test_actionlint(repository):
+    if not shutil.which("actionlint"):
+        unavailable("needs actionlint on PATH")
+    workflows = [".github/workflows/check.yml", "hooks/github-workflow.yml"]
+    done = subprocess.run(["actionlint", *workflows], cwd=repository.root, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_script_of_the_action(project, repository, tmp_path):
+    script = yaml.safe_load((ROOT / "action.yml").read_bytes())["runs"]["steps"][1]["run"]
+    runner = {"RUNNER_TEMP": str(tmp_path), "RUNNER_OS": "Linux", "GITHUB_ACTION_PATH": str(repository.root)}
+    env = os.environ | runner | {"PYTHON": sys.executable, "EXTRAS": "zstd", "ARGS": "check '$a b.txt'"}
+    project.write({"$a b.txt": NFD})
+    done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=project.root, capture_output=True, env=env)
+    assert done.returncode == 1 and b"::error title=textlint-unicode (not-normalized),file=$a b.txt" in done.stdout

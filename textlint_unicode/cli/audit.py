@@ -33,4 +33,4 @@ def run(options: argparse.Namespace) -> int:
         stdin = read_stdin(audit, None) if "-" in paths else None
         entries = discover([path for path in paths if path != "-"], settings, audit.ledger)
         audit.run(chain([stdin] if stdin else [], audit.logs_among(entries)))
-        return finish(audit, stdin)
+        return finish(audit, stdin, paths)

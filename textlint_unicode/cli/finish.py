@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from importlib import import_module
 from itertools import chain
+from typing import TextIO
 
 from ..model import Source
 from ..report.summary import Summary
 from ..run.check import Check
 from ..run.scan import no_progress
+from ..unicode.display import counted
 from . import discard_output
 
 _WORTH_A_BAR = 1 << 24
@@ -33,19 +35,50 @@ def finish(check: Check, stdin: Source | None = None, arguments: Sequence[str] =
         from .fixing import apply_fixes
 
         apply_fixes(check, stdin, arguments)
+    if settings.write_baseline:
+        _write_baseline(check, settings.write_baseline, summary)
+    elif settings.output_file:
+        from ..run.writes import creating
+
+        with creating(settings.output_file) as file:
+            _report(check, summary, file)
+    else:
+        _report(check, summary, stream)
+    if check.baseline:
+        matched, stale = check.baseline.outcome(arguments, {rule.name for rule in settings.rules})
+        advice = "; --write-baseline drops them" * bool(stale)
+        summary.notices.append(f"The baseline holds {matched:,} more, and {stale:,} stale{advice}")
+    summary.write(sys.stderr)
+    return summary.exit_status()
+
+
+def _report(check: Check, summary: Summary, stream: TextIO) -> None:
+    settings = check.settings
     findings = summary.counting(check.findings())
+    shows_diff = settings.diff and not settings.output_file
+    only_statistics = settings.statistics and settings.format == "text" and not shows_diff
     try:
-        if settings.diff or (settings.statistics and settings.format == "text"):
-            deque(findings, maxlen=0)
-        elif (first := next(findings, None)) or settings.format != "text":
+        if not (shows_diff or only_statistics) and ((first := next(findings, None)) or settings.format != "text"):
             reporter = import_module(f"..report.{settings.format}", __package__)
             reporter.write(chain([first] if first else [], findings), stream, summary)
+        deque(findings, maxlen=0)
         if settings.statistics:
-            summary.write_statistics(stream if settings.format == "text" and not settings.diff else sys.stderr)
+            summary.write_statistics(stream if only_statistics else sys.stderr)
         stream.flush()
     except BrokenPipeError:
         # The reader has seen enough, as with `| head`. The exit status must still be true.
         discard_output()
         deque(findings, maxlen=0)
-    summary.write(sys.stderr)
-    return summary.exit_status()
+
+
+def _write_baseline(check: Check, path: str, summary: Summary) -> None:
+    from ..run.baseline import dump
+    from ..run.writes import creating
+
+    content, count = dump(check.findings(), path)
+    if check.ledger.errors:
+        check.ledger.fail(path, "not written, since it would lack the findings of what could not be read")
+        return
+    with creating(path) as file:
+        file.write(content)
+    summary.notices.append(f"Wrote {counted(count, 'finding')} to the baseline {path}")

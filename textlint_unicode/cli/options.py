@@ -33,6 +33,9 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group("output")
     group.add_argument("--format", help=f"one of: {', '.join(config.FORMATS)}")
+    group.add_argument("--output-file", metavar="FILE", help="write the report there instead of to stdout")
+    group.add_argument("--baseline", metavar="FILE", help="report only the findings that this file does not hold")
+    group.add_argument("--write-baseline", metavar="FILE", help="accept today's findings by writing them there")
     switch("--statistics", "count the findings by rule")
     switch("--exit-zero", "findings do not fail the run")
     group.add_argument("-j", "--jobs", type=int, metavar="N", help="processes to use (default: all cores)")
@@ -41,6 +44,8 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
 def settings_from(options: argparse.Namespace, auditing: bool = False) -> Settings:
     flags = {key.replace("_", "-"): value for key, value in vars(options).items() if value is not None}
     settings = config.with_flags(config.load(), {key: flags[key] for key in flags.keys() & config.KEYS.keys()})
+    if options.write_baseline:
+        settings = settings._replace(baseline=None, write_baseline=options.write_baseline)
     if auditing:
         settings = settings._replace(auditing=True, output=None, across_files=False, field=(), key=())
     if settings.tokenizer:

@@ -25,7 +25,17 @@ def as_object(finding: Finding) -> dict[str, Any]:
     }
 
 
-def write(findings: Iterable[Finding], stream: TextIO, summary: Summary) -> None:
+def encode(value: object) -> str:
     # ASCII escapes keep the very bytes that a finding is about, and keep them inert.
-    encode = json.JSONEncoder(check_circular=False).encode
-    stream.writelines(encode(as_object(finding)).replace("\x7f", "\\u007f") + "\n" for finding in findings)
+    return json.dumps(value).replace("\x7f", "\\u007f")
+
+
+def write_array(items: Iterable[object], stream: TextIO) -> None:
+    """One item a line, and never all in memory."""
+    stream.write("[")
+    stream.writelines(f"{',' * bool(number)}\n{encode(item)}" for number, item in enumerate(items))
+    stream.write("\n]")
+
+
+def write(findings: Iterable[Finding], stream: TextIO, summary: Summary) -> None:
+    stream.writelines(encode(as_object(finding)) + "\n" for finding in findings)

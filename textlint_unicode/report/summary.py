@@ -9,6 +9,7 @@ from ..model import Finding
 from ..run.check import Check
 from ..unicode.display import counted, visible
 from .terminal import Style
+from .wording import inert
 
 #: Keys of JSON objects can be data, so there is no end to their number.
 _MOST_FIELDS = 1000
@@ -25,6 +26,8 @@ class Summary:
         self.by_field: Counter[str] = Counter()
         #: By path, the records with a finding that is no warning.
         self.faulty_records: Counter[str] = Counter()
+        #: Further lines for the summary.
+        self.notices: list[str] = []
         self._outside_records: set[tuple[str, str]] = set()
 
     def counting(self, findings: Iterable[Finding]) -> Iterator[Finding]:
@@ -56,6 +59,9 @@ class Summary:
     def _within_rate(self) -> bool:
         limit = self.settings.max_rate
         return limit is not None and self.faulty_records.total() / max(self.records, 1) <= limit
+
+    def level(self, finding: Finding) -> str:
+        return "warning" if self.is_warning(finding.path, finding.rule) else "error"
 
     def is_warning(self, path: str, rule: str) -> bool:
         return rule in self.settings.for_path(path).warn
@@ -90,20 +96,15 @@ class Summary:
             stream.writelines(f"{style('warning', 'yellow')}: {visible(note)}\n" for note in notes)
         for error in dict.fromkeys(ledger.errors):
             stream.write(f"{style('error', 'red')}: {visible(error)}\n")
-        stream.writelines(_by_model(ledger.by_model))
+        stream.writelines(f"{rate}\n" for rate in self.rates_by_model())
         if ledger.changed:
             verb = "Would apply" if self.settings.diff else "Applied"
             fixes = f"{ledger.fixes:,} {'fix' if ledger.fixes == 1 else 'fixes'}"
             stream.write(style(f"{verb} {fixes} in {counted(len(set(ledger.changed)), 'file')}.\n", "green"))
-        stream.write(f"{self._headline(style)} {self._coverage()}\n")
-        if self.faulty_records:
-            limit = self.settings.max_rate
-            verdict = (
-                ""
-                if limit is None
-                else f", {'within' if self._within_rate() else 'over'} the limit of {limit * 100:g}%"
-            )
-            stream.write(f"Findings in {_share(self.faulty_records.total(), self.records)}{verdict}.\n")
+        stream.write(f"{self._headline(style)} {self.coverage()}\n")
+        stream.writelines(
+            f"{line}\n" for line in [self.rate(), *(f"{visible(text)}." for text in self.notices)] if line
+        )
         safe, unsafe = (sum(n for key, n in self.counts.items() if key[2] is kind) for kind in (True, False))
         offers = [f"{safe:,} with --fix"] * bool(safe)
         offers += [f"{unsafe:,}{' more' * bool(safe)} with --fix --unsafe-fixes"] * bool(unsafe)
@@ -119,7 +120,26 @@ class Summary:
         aside = f" ({counted(warnings, 'warning')})" if warnings else ""
         return style(f"{counted(total, 'finding')}{aside} in {files}.", "bold")
 
-    def _coverage(self) -> str:
+    def rate(self) -> str:
+        limit = self.settings.max_rate
+        verdict = (
+            "" if limit is None else f", {'within' if self._within_rate() else 'over'} the limit of {limit * 100:g}%"
+        )
+        return (
+            f"Findings in {_share(self.faulty_records.total(), self.records)}{verdict}." if self.faulty_records else ""
+        )
+
+    def rates_by_model(self) -> Iterator[str]:
+        counts = self.ledger.by_model
+        models = sorted({model for model, _ in counts}, key=lambda model: (-counts[model, "changed"], model))
+        for model in models[: _ROWS_SHOWN * 2]:
+            changed, total = counts[model, "changed"], counts[model, "responses"]
+            kinds = [(kind, n) for (name, kind), n in counts.most_common() if name == model]
+            listed = ", ".join(f"{kind} {n:,}" for kind, n in kinds if kind not in ("changed", "responses"))
+            share = f"{changed:,} of {counted(total, 'response')} re-encoded ({100 * changed / total:.3g}%)"
+            yield f"{visible(inert(model))}: {share}{f': {listed}' if listed else ''}"
+
+    def coverage(self) -> str:
         skipped = ", ".join(f"{count:,} {kind}" for kind, count in sorted(self.ledger.skipped.items()))
         records = f" and {counted(self.records, 'record')}" if self.records else ""
         return f"Checked {counted(self.ledger.checked, 'file')}{records}{f'; skipped: {skipped}' if skipped else ''}."
@@ -127,13 +147,3 @@ class Summary:
 
 def _share(part: int, whole: int) -> str:
     return f"{part:,} of {counted(whole, 'record')}: {100 * part / max(whole, 1):.3g}%"
-
-
-def _by_model(counts: Counter[tuple[str, str]]) -> Iterator[str]:
-    models = sorted({model for model, _ in counts}, key=lambda model: (-counts[model, "changed"], model))
-    for model in models[: _ROWS_SHOWN * 2]:
-        changed, total = counts[model, "changed"], counts[model, "responses"]
-        kinds = [(kind, n) for (name, kind), n in counts.most_common() if name == model]
-        listed = ", ".join(f"{kind} {n:,}" for kind, n in kinds if kind not in ("changed", "responses"))
-        share = f"{changed:,} of {counted(total, 'response')} re-encoded ({100 * changed / total:.3g}%)"
-        yield f"{visible(model)}: {share}{f': {listed}' if listed else ''}\n"

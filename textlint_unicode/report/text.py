@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import TextIO
 
-from ..model import Finding, Location
-from ..unicode.display import cells, quoted, shortened, visible
+from ..model import Finding
+from ..unicode.display import cells, shortened, visible
 from .summary import Summary
 from .terminal import Style
+from .wording import address, advice, inert, position, whereabouts
 
 #: Findings of one rule in one file that are shown in full.
 SHOWN = 5
@@ -31,38 +32,11 @@ def write(findings: Iterable[Finding], stream: TextIO, summary: Summary) -> None
         stream.writelines(_frame(finding, style, summary) for top in weightiest.values() for finding in top)
         for rule, count in seen.items():
             if count > SHOWN:
-                stream.write(f"{style(visible(path), 'bold')}: {rule}: {count - SHOWN:,} more in this file\n\n")
-
-
-def position(finding: Finding) -> str:
-    return ":".join(str(part) for part in (finding.path, finding.line, finding.column) if part is not None)
-
-
-def address(location: Location | Finding) -> str:
-    """The record and field, where there are some."""
-    parts = [f"record {location.record}"] * bool(location.record) + [f"field {location.field}"] * bool(location.field)
-    return ", ".join(parts)
-
-
-def whereabouts(location: Location) -> str:
-    inside = address(location)
-    return location.path + (f":{location.line}" if location.line else "") + (f" ({inside})" if inside else "")
-
-
-def advice(finding: Finding) -> str | None:
-    if finding.replacement is None:
-        return None
-    if not finding.text:
-        action = "remove it" if finding.rule == "bom" else "transcode the file to UTF-8"
-    elif finding.replacement == finding.text:
-        action = "write it as an escape"
-    else:
-        action = f"replace with {quoted(finding.replacement)}" if finding.replacement else "remove it"
-    return f"{action} ({'--fix' if finding.safe else '--fix --unsafe-fixes'})"
+                stream.write(f"{style(visible(inert(path)), 'bold')}: {rule}: {count - SHOWN:,} more in this file\n\n")
 
 
 def _frame(finding: Finding, style: Style, summary: Summary) -> str:
-    colour = "yellow" if summary.is_warning(finding.path, finding.rule) else "red"
+    colour = "yellow" if summary.level(finding) == "warning" else "red"
     rule = style(finding.rule, colour)
     lines = [f"{style(visible(position(finding)), 'bold')}: {rule}: {visible(finding.message)}"]
     number = str(finding.line or "")

@@ -34,6 +34,11 @@ class Check:
         self._executor = Executor(settings.jobs, self.scratch)
         self._names = Names(settings)
         self._progress = progress
+        self.baseline = None
+        if settings.baseline:
+            from .baseline import Baseline
+
+            self.baseline = Baseline(settings.baseline)
         self._drafted: dict[str, Source] = {}
         self._twins: Twins | None = None
         self._tokens: TokenStage | None = None
@@ -103,7 +108,7 @@ class Check:
         """In path and position order."""
         self.compare_tokens()
         for path in sorted({*self.results, *self.name_findings, *(self._tokens.survey if self._tokens else ())}):
-            findings = chain(self.name_findings.get(path, ()), self.content_findings(path))
+            findings = self._new(path, chain(self.name_findings.get(path, ()), self.content_findings(path)))
             current = self._current(path)
             yield from (findings if current == path else (finding._replace(path=current) for finding in findings))
 
@@ -114,7 +119,14 @@ class Check:
         return path
 
     def edits(self, path: str) -> Iterator[Edit]:
-        return edits_of(self.content_findings(path), self.settings.unsafe_fixes)
+        return edits_of(self._new(path, self.content_findings(path)), self.settings.unsafe_fixes)
+
+    def new_name_findings(self, path: str) -> list[Finding]:
+        return list(self._new(path, iter(self.name_findings[path])))
+
+    def _new(self, path: str, findings: Iterator[Finding]) -> Iterator[Finding]:
+        """What the baseline holds is neither reported nor fixed."""
+        return self.baseline.new_among(path, findings) if self.baseline else findings
 
     def content_findings(self, path: str) -> Iterator[Finding]:
         result = self.results.get(path)

@@ -10,7 +10,7 @@ from ..model import Error
 from ..rules import RULES
 from .settings import Settings, allowed_from
 
-FORMATS = ("text", "jsonl")
+FORMATS = ("text", "concise", "json", "jsonl", "sarif", "github", "gitlab", "junit", "html")
 
 
 def unknown(kind: str, name: str, known: Collection[str]) -> str:
@@ -133,6 +133,8 @@ KEYS = _PER_PATH | {
     "unsafe-fixes": _switch,
     "diff": _switch,
     "format": _one_of("format", FORMATS),
+    "output-file": _string,
+    "baseline": _string,
     "statistics": _switch,
     "jobs": _count,
     "exit-zero": _switch,
@@ -187,7 +189,9 @@ def _anchored(settings: Settings) -> Settings:
         return os.path.relpath(os.path.join(settings.root, name))
 
     tokenizers = tuple(path(name) if os.path.exists(path(name)) else name for name in settings.tokenizer)
-    return settings._replace(tokenizer=tokenizers, output=settings.output and path(settings.output))
+    paths: dict[str, Any] = {key: getattr(settings, key) for key in ("output", "output_file", "baseline")}
+    paths = {key: path(name) for key, name in paths.items() if name}
+    return settings._replace(tokenizer=tokenizers, **paths)
 
 
 def _read(path: str) -> dict[str, Any] | None:

@@ -49,10 +49,11 @@ def _walk(folder: str, settings: Settings, ledger: Ledger) -> Iterator[Entry]:
 
     import rignore
 
-    output = settings.output and os.path.abspath(settings.output)
+    # An earlier report or copy is no input.
+    outputs = {os.path.abspath(path) for path in (settings.output, settings.output_file) if path}
 
     def is_excluded(entry: Path) -> bool:
-        if str(entry) == output:
+        if str(entry) in outputs:
             return True
         excluded = bool(settings.exclude) and settings.matches(settings.exclude, entry.as_posix())
         if excluded:
@@ -68,7 +69,7 @@ def _walk(folder: str, settings: Settings, ledger: Ledger) -> Iterator[Entry]:
         read_ignore_files=False,
         require_git=_in_repository(folder),
         overrides=["!.git"],
-        should_exclude_entry=is_excluded if settings.exclude or output else None,
+        should_exclude_entry=is_excluded if settings.exclude or outputs else None,
     )
     found = []
     undecodable = False
@@ -85,7 +86,7 @@ def _walk(folder: str, settings: Settings, ledger: Ledger) -> Iterator[Entry]:
         except ValueError:
             undecodable = True
     # With a callback, the library drops such paths without an error.
-    if undecodable or settings.exclude or output:
+    if undecodable or settings.exclude or outputs:
         for path in _undecodable_entries(prefix, set(found)):
             if not (settings.exclude and settings.matches(settings.exclude, path)):
                 yield path

@@ -84,7 +84,7 @@ def planned_renames(check: Check) -> Iterator[tuple[str, str]]:
         return
     for path in sorted(check.name_findings, reverse=True):
         folder, slash, name = path.rpartition("/")
-        findings = check.name_findings[path]
+        findings = check.new_name_findings(path)
         for _ in range(MOST_ROUNDS):
             if name == (name := fixed_text(name, findings, unsafe=True)):
                 break

@@ -36,6 +36,8 @@ class Settings(NamedTuple):
     unsafe_fixes: bool = False
     diff: bool = False
     format: str = "text"
+    output_file: str | None = None
+    baseline: str | None = None
     statistics: bool = False
     jobs: int = 0
     exit_zero: bool = False
@@ -45,6 +47,7 @@ class Settings(NamedTuple):
     #: The folder that globs are relative to.
     root: str = "."
     commit_message: bool = False
+    write_baseline: str | None = None
     auditing: bool = False
     prompt: str | None = None
     prompts: str | None = None

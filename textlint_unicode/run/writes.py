@@ -1,30 +1,34 @@
 """The only code that changes users' files."""
 
 import contextlib
+import io
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import IO, TextIO
 
 from ..formats import storage
 from ..model import Error, Source
 
 
 @contextlib.contextmanager
-def _staged(target: str, content: Source) -> Iterator[str]:
-    """A whole copy beside the target, which takes its place in one step unless the body raises."""
+def _staged(path: str, last_check: Callable[[], None] = lambda: None) -> Iterator[IO[bytes]]:
+    """A new file beside the target, which takes its place in one step once it is whole."""
+    target = os.path.realpath(path)
     temporary = os.path.join(os.path.dirname(target), f".textlint-unicode-{os.urandom(6).hex()}.tmp")
     # Until it has the permissions of the file that it replaces, only its owner may read it.
-    mode = 0o600 if os.path.exists(target) else 0o666
+    replaces = os.path.exists(target)
     try:
-        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as output:
-            with storage.open_stored(content) as stream:
-                shutil.copyfileobj(stream, output, 1 << 20)
+        with open(
+            temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if replaces else 0o666)
+        ) as output:
+            yield output
             output.flush()
             os.fsync(output.fileno())
-        if mode == 0o600:
+        if replaces:
             _take_permissions(target, temporary)
-        yield temporary
+        last_check()
         os.replace(temporary, target)
     except BaseException:
         with contextlib.suppress(OSError):
@@ -42,15 +46,32 @@ def _take_permissions(original: str, copy: str) -> None:
 
 
 def replace(original: Source, expected: storage.Signature, draft: str) -> None:
-    with _staged(os.path.realpath(original.location), original._replace(location=draft)):
+    def require_unchanged() -> None:
         if storage.status(original) != expected:
             raise Error("it changed while it was being checked")
+
+    with _staged(original.location, require_unchanged) as output, open(draft, "rb") as stream:
+        shutil.copyfileobj(stream, output, 1 << 20)
 
 
 def create(target: str, content: Source) -> None:
     os.makedirs(os.path.dirname(target) or ".", exist_ok=True)
-    with _staged(os.path.realpath(target), content):
-        pass
+    with _staged(target) as output, storage.open_stored(content) as stream:
+        shutil.copyfileobj(stream, output, 1 << 20)
+
+
+@contextlib.contextmanager
+def creating(path: str) -> Iterator[TextIO]:
+    """For a report or a baseline."""
+    try:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        is_device = os.path.exists(path) and not os.path.isfile(path)  # Such as /dev/stdout.
+        with open(path, "wb") if is_device else _staged(path) as output:
+            text = io.TextIOWrapper(output, "utf-8", "backslashreplace", "\n")
+            yield text
+            text.detach()
+    except OSError as error:
+        raise Error(f"cannot write {path}: {error.strerror}") from error
 
 
 def rename(old: str, new: str) -> None:

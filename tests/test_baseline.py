@@ -1,0 +1,76 @@
+import json
+
+import pytest
+from support import NFD_NAME, Project
+
+OLD = {"a.txt": "one e\u0301\ntwo e\u0301\n", f"sub/{NFD_NAME}.jsonl": '{"m": ["x\\u200by"]}\n'}
+#: As version 1 writes it. Every later release must read this.
+VERSION_1 = """{"version": 1, "findings": [
+  {"path": "a.txt", "rule": "not-normalized", "field": "", "text": "0065 0301", "context": "d176f00e", "count": 1}
+]}
+"""
+
+
+@pytest.fixture
+def accepted(project):
+    assert project.write(OLD).run("check", "--write-baseline", "base.json").returncode == 0
+    return project
+
+
+def test_only_new_findings_fail(accepted):
+    assert accepted.run("check", "--baseline", "base.json").returncode == 0
+    accepted.write({"a.txt": "new\r\n  two e\u0301\r\none e\u0301\r\none e\u0301\r\nthree e\u0301"})
+    assert accepted.spots("--baseline", "base.json", keys=["line"]) == [(4,), (5,)]
+
+
+def test_the_file_is_sorted_ascii_and_stable(accepted):
+    text = accepted.read("base.json")
+    entries = json.loads(text)["findings"]
+    assert text.isascii() and len(text.splitlines()) == len(entries) + 2
+    assert entries == sorted(entries, key=lambda entry: list(entry.values()))
+    accepted.run("check", "--write-baseline", "base.json", "--jobs", 1)
+    assert accepted.read("base.json") == text
+
+
+def test_version_1_opens(project):
+    project.write({"a.txt": "one e\u0301\n", "base.json": VERSION_1})
+    assert project.run("check", "--baseline", "base.json").returncode == 0
+
+
+def test_stale_entries_are_counted_within_the_run(accepted):
+    accepted.write({"a.txt": "fixed\n"})
+    assert "and 2 stale" in accepted.run("check", "--baseline", "base.json").err
+    assert "and 0 stale" in accepted.run("check", "sub", "--baseline", "base.json").err
+
+
+def test_from_settings_in_another_folder(accepted):
+    accepted.write({"textlint-unicode.toml": 'baseline = "base.json"'})
+    assert Project(accepted.root / "sub").run("check").returncode == 0
+
+
+def test_accepted_findings_are_not_fixed(accepted):
+    accepted.write({"a.txt": OLD["a.txt"] + "three e\u0301"}).run("check", "--baseline", "base.json", "--fix")
+    assert accepted.read("a.txt") == OLD["a.txt"] + "three \xe9"
+
+
+def test_an_incomplete_run_writes_none(accepted):
+    text = accepted.read("base.json")
+    assert accepted.run("check", "missing", "--write-baseline", "base.json").returncode == 2
+    assert accepted.read("base.json") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (None, "cannot read"),
+        ("", "corrupt"),
+        ("[]", "corrupt"),
+        (VERSION_1[:-9], "corrupt"),
+        ('{"version": 1, "findings": {}}', "corrupt"),
+        (VERSION_1.replace('"count": 1', '"count": "1"'), "corrupt"),
+        (VERSION_1.replace('"version": 1', '"version": 2'), "version 2"),
+    ],
+)
+def test_a_bad_baseline_is_an_error(project, text, message):
+    done = project.write({} if text is None else {"base.json": text}).run("check", "--baseline", "base.json")
+    assert done.returncode == 2 and message in done.err

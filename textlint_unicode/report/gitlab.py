@@ -1,0 +1,26 @@
+"""GitLab's Code Quality report."""
+
+from collections.abc import Iterable
+from typing import TextIO
+
+from ..model import Finding
+from ..run.identity import fingerprinted
+from ..unicode.display import visible
+from .jsonl import write_array
+from .summary import Summary
+from .wording import sentence
+
+
+def write(findings: Iterable[Finding], stream: TextIO, summary: Summary) -> None:
+    issues = (
+        {
+            "description": sentence(finding),
+            "check_name": finding.rule,
+            "fingerprint": fingerprint,
+            "severity": "minor" if summary.level(finding) == "warning" else "major",
+            "location": {"path": visible(finding.path), "lines": {"begin": finding.line or 1}},
+        }
+        for finding, fingerprint in fingerprinted(findings)
+    )
+    write_array(issues, stream)
+    stream.write("\n")
