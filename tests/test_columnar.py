@@ -7,6 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from textlint_unicode import check_batch, fix_batch
+
 NFD, NFC = "cafe\u0301", "caf\xe9"
 
 
@@ -116,3 +118,11 @@ def test_a_truncated_file(project, name):
             writer.write_table(table(NFD))
     done = project.write({name: (project.root / name).read_bytes()[:-40]}).run("check")
     assert done.returncode == 2 and "cut short" in done.err
+
+
+def test_batch_functions():
+    rows = check_batch(pa.concat_tables([table("clean").slice(0, 1), table(NFD)]))
+    assert [(number, f.field) for number, row in enumerate(rows) for f in row] == SPOTS
+    assert fix_batch(table(NFD)).to_pylist() == table(NFC).to_pylist()
+    assert fix_batch([NFD, None, "p\u0430y"], unsafe=True, ignore=["not-normalized"]) == [NFD, None, "pay"]
+    assert list(map(len, check_batch([NFD, None, "x"]))) == [1, 0, 0]

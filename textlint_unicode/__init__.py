@@ -3,9 +3,19 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .api import AmbiguousName, Finding, audit, check_text, fix_text, resolve, restore
+    from .api import AmbiguousName, Finding, audit, check_batch, check_text, fix_batch, fix_text, resolve, restore
 
-__all__ = ["AmbiguousName", "Finding", "audit", "check_text", "fix_text", "resolve", "restore"]
+__all__ = [
+    "AmbiguousName",
+    "Finding",
+    "audit",
+    "check_batch",
+    "check_text",
+    "fix_batch",
+    "fix_text",
+    "resolve",
+    "restore",
+]
 __version__ = "0.1.0"
 
 

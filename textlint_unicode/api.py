@@ -16,7 +16,17 @@ from .run.settings import Settings, engine_for
 from .run.strings import fixed_text
 from .run.twins import confirmed_in
 
-__all__ = ["AmbiguousName", "Finding", "audit", "check_text", "fix_text", "resolve", "restore"]
+__all__ = [
+    "AmbiguousName",
+    "Finding",
+    "audit",
+    "check_batch",
+    "check_text",
+    "fix_batch",
+    "fix_text",
+    "resolve",
+    "restore",
+]
 
 Names = Iterable[str] | None
 #: A string, a list of messages, or a request or response as an SDK gives it (`model_dump()`).
@@ -47,7 +57,7 @@ def check_text(
     The keywords work like the settings of the same names. No settings file is read, and the text cannot
     silence itself. An unknown rule raises ValueError.
     """
-    return list(_findings(text, _settings(*map(_frozen, (select, extend_select, ignore, allow)), normal_form)))
+    return list(_findings(text, _settings_of(select, extend_select, ignore, allow, normal_form)))
 
 
 def fix_text(
@@ -61,11 +71,35 @@ def fix_text(
     normal_form: str = "NFC",
 ) -> str:
     """The string with the safe fixes applied, and with `unsafe` the others too."""
-    settings = _settings(*map(_frozen, (select, extend_select, ignore, allow)), normal_form)
+    settings = _settings_of(select, extend_select, ignore, allow, normal_form)
     for _ in range(MOST_ROUNDS):
         if text == (text := fixed_text(text, _findings(text, settings), unsafe)):
             break
     return text
+
+
+def check_batch(batch: Any, **options: Any) -> list[list[Finding]]:
+    """The findings of each row of an Arrow table, or of each string of a list. Options are those of `check_text`."""
+    if isinstance(batch, list | tuple):
+        return [[] if text is None else check_text(text, **options) for text in batch]
+    from .run.tables import table_findings
+
+    settings = _settings_of(**options)
+    findings = list(table_findings(batch, engine_for(settings), settings.context))
+    rows: list[list[Finding]] = [[] for _ in range(len(batch))]
+    for finding in findings:
+        rows[(finding.record or 1) - 1].append(finding)
+    return rows
+
+
+def fix_batch(batch: Any, *, unsafe: bool = False, **options: Any) -> Any:
+    """An Arrow table with the same schema, or a list of strings, with the fixes of `fix_text` applied."""
+    if isinstance(batch, list | tuple):
+        return [text and fix_text(text, unsafe=unsafe, **options) for text in batch]
+    from .run.tables import fixed_table
+
+    settings = _settings_of(**options)
+    return fixed_table(batch, engine_for(settings), settings.context, unsafe)
 
 
 def audit(prompt: Exchange, response: Exchange, *, tokenizer: str | None = None) -> list[Finding]:
@@ -104,6 +138,16 @@ def _require_exchanges(*values: object) -> None:
     for value in values:
         if not isinstance(value, str | list | dict):
             raise TypeError(f"expected a str, list or dict, not {type(value).__name__}; try its model_dump()")
+
+
+def _settings_of(
+    select: Names = None,
+    extend_select: Names = None,
+    ignore: Names = None,
+    allow: Names = None,
+    normal_form: str = "NFC",
+) -> Settings:
+    return _settings(*map(_frozen, (select, extend_select, ignore, allow)), normal_form)
 
 
 def _frozen(names: Names) -> tuple[str, ...] | None:

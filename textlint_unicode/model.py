@@ -18,11 +18,19 @@ def optional(module: str, extra: str) -> Any:
         raise Error(f"this needs the extra `{extra}` ({error}); {advice}") from None
 
 
+def is_url(path: str) -> bool:
+    return "://" in path and path.partition("://")[0].isalnum()
+
+
 class Source(NamedTuple):
     #: The name to report, which also decides the format.
     path: str
     #: Where the bytes are: the file, a copy of standard input or the draft of a fix.
     location: str
+
+    @property
+    def is_remote(self) -> bool:
+        return is_url(self.location)
 
 
 #: A bare path is one that a folder's walk found. There are many, and strings are the cheapest to pass on.

@@ -57,7 +57,7 @@ def read_stdin(check: Check, name: str | None) -> Source:
 
     if sys.stdin is None:
         raise Error("stdin is closed")
-    location = check.scratch.new_path()
+    location = check.scratch.new_input()
     with open(location, "wb") as copy:
         shutil.copyfileobj(sys.stdin.buffer, copy)
     return Source(display_path(name or "-"), location)

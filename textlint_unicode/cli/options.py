@@ -39,6 +39,7 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
     switch("--statistics", "count the findings by rule")
     switch("--exit-zero", "findings do not fail the run")
     group.add_argument("-j", "--jobs", type=int, metavar="N", help="processes to use (default: all cores)")
+    group.add_argument("--executor", metavar="NAME", help="local (default), or ray for the cluster in RAY_ADDRESS")
 
 
 def settings_from(options: argparse.Namespace, auditing: bool = False) -> Settings:

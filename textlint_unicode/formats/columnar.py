@@ -115,6 +115,13 @@ def _with_hits(values: Any, scanner: Scanner | None) -> Iterator[tuple[int, byte
         position = ends[index]
 
 
+def has_offsets(schema: Any) -> bool:
+    fields = (entry for field in schema for entry in types_in(field.type, field.name))
+    return any(
+        re.fullmatch(OFFSET_NAME, name) and (pa.types.is_integer(kind) or is_list(kind)) for name, kind in fields
+    )
+
+
 class Columnar(Document):
     """An edit is (row, route, start, end, replacement). A route is the column, then fields and list positions."""
 
@@ -139,19 +146,12 @@ class Columnar(Document):
             advice = "fetch it again (`git lfs pull`, if it is in Git LFS)"
             raise Error(f"it is damaged, cut short or not {self.name} ({detail}); {advice}") from error
 
-    @cached_property
-    def has_offsets(self) -> bool:
-        fields = (entry for field in self.schema for entry in types_in(field.type, field.name))
-        return any(
-            re.fullmatch(OFFSET_NAME, name) and (pa.types.is_integer(kind) or is_list(kind)) for name, kind in fields
-        )
-
     def blocks(self, piece: Piece, scanners: Scanners | None) -> Iterator[Block]:
         with self.explained():
             if piece.start == 0:
                 yield _ColumnNames(self)
             for first_row, batch in self.batches(piece):
-                yield Batch(self, batch, first_row, scanners)
+                yield Batch(batch, self.schema, first_row, self.context, scanners)
 
 
 class _ColumnNames(Block):
@@ -178,25 +178,34 @@ class _ColumnName(Segment):
 
 
 class Batch(Block):
-    def __init__(self, document: Columnar, batch: Any, first_row: int, scanners: Scanners | None) -> None:
-        self.document = document
-        self.batch = batch
+    """The batch may lack columns of the schema that hold no text."""
+
+    def __init__(self, batch: Any, schema: Any, first_row: int, context: Context, scanners: Scanners | None) -> None:
+        self._batch = batch
+        self._schema = schema
         self.first_row = first_row
         self.records = batch.num_rows
+        self._context = context
         self._scanners = scanners
 
+    @cached_property
+    def has_offsets(self) -> bool:
+        return has_offsets(self._schema)
+
     def segments(self) -> Iterator[Segment]:
-        with self.document.explained():
-            names = self.document.schema.names
-            same = self.batch.num_columns == len(names)
-            columns = []
-            for index, (name, column) in enumerate(zip(self.batch.schema.names, self.batch.columns, strict=True)):
+        names = self._schema.names
+        same = self._batch.num_columns == len(names)
+        columns = []
+        try:
+            for index, (name, column) in enumerate(zip(self._batch.schema.names, self._batch.columns, strict=True)):
                 top = _below(lambda row: (row, [], ()), name, index if same else names.index(name))
                 columns += [self._strings(*leaf) for leaf in _leaves(column, top, name)]
             yield from heapq.merge(*columns, key=lambda value: (value.record, value.route))
+        except pa.ArrowException as error:
+            raise Error(f"a column cannot be read ({error})") from error
 
     def _strings(self, values: Any, address: Address, name: str) -> Iterator["Value"]:
-        context = self.document.context
+        context = self._context
         keyed = any(matcher(re.sub(r"\[\d+\]", "", key), False)(name) for key in context.keys)
         scanner = self._scanners.scanner(with_unusual_characters if keyed else unescaped) if self._scanners else None
         for index, data in _with_hits(values, scanner):
@@ -228,6 +237,6 @@ class Value(Segment):
         )
 
     def caution(self, start: int, end: int, replacement: str) -> str | None:
-        if len(replacement) != end - start and self.batch.document.has_offsets:
+        if len(replacement) != end - start and self.batch.has_offsets:
             return SHIFTS_OFFSETS
         return super().caution(start, end, replacement)

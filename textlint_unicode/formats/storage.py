@@ -23,6 +23,10 @@ def signature(found: os.stat_result) -> Signature:
 
 
 def status(source: Source) -> Signature:
+    if source.is_remote:
+        from .remote import size_and_version
+
+        return Signature(*size_and_version(source.location))
     return signature(os.stat(source.location))
 
 
@@ -38,6 +42,11 @@ def _codec(source: Source) -> Any:
 
 
 def open_stored(source: Source) -> IO[bytes]:
+    if source.is_remote:
+        from .remote import open_object
+
+        # A codec reads in small steps. The other formats ask for whole blocks.
+        return open_object(source.location, 1 << 22 if is_compressed(source) else 1 << 16)
     return open(source.location, "rb")
 
 

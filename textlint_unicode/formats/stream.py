@@ -5,7 +5,6 @@ import io
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
-from itertools import pairwise
 from typing import IO, Any
 
 from ..model import Context, Edit, Error, Fault, Finding, Source
@@ -18,6 +17,8 @@ HEAD_SIZE = 1 << 16
 #: A line or record is held in memory whole.
 LONGEST_RECORD = 1 << 28
 _USUAL_COMPRESSION = 4
+_REQUEST_SIZE = 5 << 20
+_UNALIGNED = "unaligned"
 #: Their readers take a file without a BOM for a legacy encoding.
 _NEED_BOM = (".ps1", ".psm1", ".psd1", ".csv", ".tsv")
 
@@ -57,7 +58,7 @@ class StreamDocument(Document):
         self._require_utf8_head()
         total = storage.status(self.source).size
         compressed = storage.is_compressed(self.source)
-        if compressed and not alone:
+        if (compressed or self.sequential) and not alone:
             yield Piece(self.source)
         elif compressed or self.sequential:
             for data, offset, state in self.chunks(Piece(self.source), size):
@@ -65,26 +66,40 @@ class StreamDocument(Document):
                 share = len(data) / total / (_USUAL_COMPRESSION if compressed else 1)
                 yield Piece(self.source, start, offset + len(data), state, share, data if compressed else None)
         else:
-            for start, end in pairwise([*self._line_starts(size, total), total]):
-                yield Piece(self.source, start, end, share=(end - start) / total)
+            # Each worker finds its own line ends, so that planning reads nothing.
+            for start in range(0, total, size):
+                yield Piece(self.source, start, start + size, _UNALIGNED, min(size, total - start) / total)
 
-    def _line_starts(self, distance: int, total: int) -> Iterator[int]:
-        start = 0
+    def _line_start(self, position: int, limit: int) -> int:
+        """Of the first line that starts at or after a position. The search gives up at the limit."""
+        if position == 0:
+            return 0
+        position -= 1
         with self.open() as stream:
-            while start < total:
-                yield start
-                start += distance
-                stream.seek(start)
-                while (data := stream.read(1 << 14)) and self.newline not in data:
-                    start += len(data)
-                start += data.find(self.newline) + 1
+            stream.seek(position)
+            while position < limit and (data := stream.read(1 << 14)):
+                if self.newline in data:
+                    return position + data.index(self.newline) + 1
+                position += len(data)
+        return position
+
+    def _aligned(self, piece: Piece) -> Piece | None:
+        """The lines that start in a range of bytes."""
+        end = piece.end or 0
+        start = self._line_start(piece.start, end)
+        return Piece(self.source, start, self._line_start(end, end + LONGEST_RECORD)) if start < end else None
 
     def blocks(self, piece: Piece, scanners: Scanners | None) -> Iterator[Block]:
         self._require_utf8_head()
+        if piece.state == _UNALIGNED:
+            if not (aligned := self._aligned(piece)):
+                return
+            piece = aligned
         if piece.start == 0 and self.start and (broken := self.bom_breaks()):
             yield _BomBlock(self.context, broken)
         # The planner has found where such a piece ends, and cutting it again would repeat that work.
         size = piece.end - piece.start + 1 if self.sequential and piece.end else BLOCK_SIZE
+        size = max(size, _REQUEST_SIZE) if self.source.is_remote else size
         given = [(piece.data, max(piece.start, self.start), piece.state)] if piece.data else None
         for data, offset, state in given or self.chunks(piece, size):
             block = self.block(data, offset, state, scanners.scanner(self.spelling(data)) if scanners else None)

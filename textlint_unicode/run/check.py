@@ -31,7 +31,7 @@ class Check:
         self.name_findings: dict[str, list[Finding]] = {}
         #: Old and new paths of what a fix renamed, innermost first.
         self.renamed: dict[str, str] = {}
-        self._executor = Executor(settings.jobs, self.scratch)
+        self._executor = Executor(settings.jobs, self.scratch, settings.executor == "ray")
         self._names = Names(settings)
         self._progress = progress
         self.baseline = None

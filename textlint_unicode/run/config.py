@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from ..model import Error
+from ..model import Error, is_url
 from ..rules import RULES
 from .settings import Settings, allowed_from
 
@@ -137,6 +137,7 @@ KEYS = _PER_PATH | {
     "baseline": _string,
     "statistics": _switch,
     "jobs": _count,
+    "executor": _one_of("executor", ("local", "ray")),
     "exit-zero": _switch,
     "overrides": _overrides,
 }
@@ -186,7 +187,7 @@ def _anchored(settings: Settings) -> Settings:
     """Paths in a settings file start at its folder."""
 
     def path(name: str) -> str:
-        return os.path.relpath(os.path.join(settings.root, name))
+        return name if is_url(name) else os.path.relpath(os.path.join(settings.root, name))
 
     tokenizers = tuple(path(name) if os.path.exists(path(name)) else name for name in settings.tokenizer)
     paths: dict[str, Any] = {key: getattr(settings, key) for key in ("output", "output_file", "baseline")}

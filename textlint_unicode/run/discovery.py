@@ -5,12 +5,14 @@ import re
 import stat
 from collections.abc import Iterator, Sequence
 
-from ..model import Entry, Source
+from ..model import Entry, Error, Source, is_url
 from .ledger import Ledger
 from .settings import Settings
 
 
 def display_path(path: str) -> str:
+    if is_url(path):
+        return path
     # normpath would drop `link/..`, which need not be the working directory.
     shown = path if ".." in path else os.path.normpath(path)
     return shown.replace(os.sep, "/")
@@ -31,6 +33,9 @@ def discover(paths: Sequence[str], settings: Settings, ledger: Ledger) -> Iterat
 
 
 def _entries(path: str, settings: Settings, ledger: Ledger) -> Iterator[Entry]:
+    if is_url(path):
+        yield from _objects(path, settings, ledger)
+        return
     try:
         is_folder = stat.S_ISDIR(os.stat(path).st_mode)
     except (OSError, ValueError) as error:
@@ -42,6 +47,21 @@ def _entries(path: str, settings: Settings, ledger: Ledger) -> Iterator[Entry]:
         yield from _walk(path, settings, ledger)
     else:
         yield Source(path, path)
+
+
+def _objects(url: str, settings: Settings, ledger: Ledger) -> Iterator[Source]:
+    from ..formats.remote import expand, without_credentials
+
+    if settings.fix and not (settings.output or settings.diff):
+        raise Error("remote objects are not changed in place; write the fixed copies with --output")
+    try:
+        for source in expand(url):
+            if settings.exclude and settings.matches(settings.exclude, source.path):
+                ledger.skipped["excluded"] += 1
+            else:
+                yield source
+    except Error as error:
+        ledger.fail(without_credentials(url), error)
 
 
 def _walk(folder: str, settings: Settings, ledger: Ledger) -> Iterator[Entry]:

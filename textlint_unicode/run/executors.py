@@ -1,6 +1,7 @@
 """Runs tasks in this process or on all cores. Results come back in the order of the tasks."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
@@ -18,21 +19,31 @@ def cores() -> int:
 
 
 class Executor:
-    def __init__(self, jobs: int, scratch: Scratch) -> None:
+    def __init__(self, jobs: int, scratch: Scratch, on_ray: bool = False) -> None:
         self.jobs = jobs or cores()
         self._scratch = scratch
         self._pool: Pool | None = None
+        self._cluster = None
+        if on_ray:
+            from .cluster import Cluster
+
+            self._cluster = Cluster(self.jobs)
 
     def map(self, function: Callable[[Task], Iterator[Result]], tasks: Iterable[Task], large: bool) -> Iterator[Result]:
         """Processes take about 40 ms to start, so only `large` work gets them."""
+        # Drafts of fixes and standard input exist on this machine alone.
+        if self._cluster and not self._scratch.holds_inputs:
+            return self._cluster.map(function, tasks)
         if self.jobs == 1 or not large:
             return (result for task in tasks for result in function(task))
         if self._pool is None:
             from .pool import Pool
 
-            self._pool = Pool(self.jobs, self._scratch)
+            self._pool = Pool(self.jobs, self._scratch, may_fork=not self._cluster and "fsspec" not in sys.modules)
         return self._pool.map(function, tasks)
 
     def close(self) -> None:
+        if self._cluster:
+            self._cluster.close()
         if self._pool:
             self._pool.close()

@@ -44,7 +44,7 @@ def _redraft(check: Check, path: str, drafts: dict[str, Draft]) -> bool:
     if first is None:
         return False
     result = check.results[path]
-    location = check.scratch.new_path()
+    location = check.scratch.new_input()
     try:
         with open(location, "wb") as output:
             applied = check.examiner.document(result.source).rewrite(chain([first], edits), output)

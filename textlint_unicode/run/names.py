@@ -46,7 +46,7 @@ class Names:
     def note(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         for entry in entries:
             if not isinstance(entry, str):
-                if entry.path == entry.location and not self._settings.commit_message:
+                if entry.path == entry.location and not entry.is_remote and not self._settings.commit_message:
                     self._note_named(entry.path)
             elif not (entry.isascii() and entry.isprintable()):
                 folder, _, name = entry.rpartition("/")

@@ -56,9 +56,10 @@ def _results(future: Future[bytes | str]) -> Iterator[Any]:
 
 
 class Pool:
-    def __init__(self, jobs: int, scratch: Scratch) -> None:
-        # Forked workers need not import anything again, but only Linux forks safely.
-        context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    def __init__(self, jobs: int, scratch: Scratch, may_fork: bool) -> None:
+        # Forked workers need not import anything again, but only Linux forks safely, and only without the
+        # threads of Ray and fsspec.
+        context = multiprocessing.get_context("fork" if may_fork and sys.platform == "linux" else "spawn")
         # Windows can wait on 61 processes at most.
         self._executor = ProcessPoolExecutor(min(jobs, 61), context, _start_worker)
         self._scratch = scratch

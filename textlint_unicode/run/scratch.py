@@ -12,9 +12,15 @@ Handle = bytes | tuple[int, int]
 class Scratch:
     def __init__(self) -> None:
         self._folder: str | None = None
+        self.holds_inputs = False
         self._files = 0
         self._held = 0
         self._spool: IO[bytes] | None = None
+
+    def new_input(self) -> str:
+        """The path for a file that workers will read."""
+        self.holds_inputs = True
+        return self.new_path()
 
     def new_path(self) -> str:
         if self._folder is None:

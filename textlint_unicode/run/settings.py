@@ -40,6 +40,7 @@ class Settings(NamedTuple):
     baseline: str | None = None
     statistics: bool = False
     jobs: int = 0
+    executor: str = "local"
     exit_zero: bool = False
     #: Globs, and the settings that change for the paths that match them.
     overrides: tuple[tuple[tuple[str, ...], tuple[tuple[str, Any], ...]], ...] = ()

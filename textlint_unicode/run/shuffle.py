@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from .executors import Executor
 from .scratch import Handle, Scratch
 
-_PARTITIONS = 16
-_BUFFERED = 1 << 18
+_PARTITIONS = 64
+_BUFFERED = 1 << 16
 _WORTH_WORKERS = 1 << 23
 
 

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from .. import formats
 from ..engine import Engine
+from ..formats import storage
 from ..formats.base import Block, Directive, Document, Note, NotText, Piece, Segment
 from ..formats.fields import matcher
 from ..formats.storage import Signature, signature
-from ..model import Entry, Error, Finding, Location, Source
+from ..model import Entry, Error, Finding, Location, Source, is_url
 from ..prefilter import PADDING, unescaped
 from .ledger import Ledger, reason
 from .settings import Settings, engine_for
@@ -110,6 +111,9 @@ class Examiner:
             path, location = (entry, entry) if isinstance(entry, str) else entry
             try:
                 opened = self._open(path, location, named, ledger)
+            except Error as error:
+                ledger.fail(path, error)
+                continue
             except OSError as error:
                 if not named and os.path.islink(location):
                     ledger.skipped["symbolic link"] += 1
@@ -126,6 +130,10 @@ class Examiner:
 
     def _open(self, path: str, location: str, named: bool, ledger: Ledger) -> Opened | None:
         """None if nothing is left to do, as for nearly every file of a repository."""
+        if named and is_url(location):
+            found = storage.status(Source(path, location))
+            ledger.checked += 1
+            return Opened(Source(path, location), found, found.size > SMALL_FILE)
         if not _NO_FOLLOW and not named and os.path.islink(location):
             raise OSError
         descriptor = os.open(location, _OPEN_FLAGS if named else _OPEN_FLAGS | _NO_FOLLOW)

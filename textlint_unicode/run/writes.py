@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import IO, TextIO
 
 from ..formats import storage
-from ..model import Error, Source
+from ..model import Error, Source, is_url
 
 
 @contextlib.contextmanager
@@ -55,6 +55,12 @@ def replace(original: Source, expected: storage.Signature, draft: str) -> None:
 
 
 def create(target: str, content: Source) -> None:
+    if is_url(target):
+        from ..formats.remote import upload
+
+        with storage.open_stored(content) as stream:
+            upload(stream, target)
+        return
     os.makedirs(os.path.dirname(target) or ".", exist_ok=True)
     with _staged(target) as output, storage.open_stored(content) as stream:
         shutil.copyfileobj(stream, output, 1 << 20)
