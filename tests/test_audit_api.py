@@ -92,6 +92,36 @@ def test_no_echo(prompt, response):
     assert audit(prompt, response) == []
 
 
+@pytest.mark.parametrize(
+    ("prompt", "response"),
+    [
+        ("commit with “fix the login bug”", {"command": 'git commit -m "fix the login bug"'}),
+        ("Fix print(“hello there world”)", {"new_string": 'print("hello there world")'}),
+        ("the word caf\xe9", {"new_string": 's = "caf\\u00e9"'}),
+        ("Is https://p\u0430ypal.com/login safe?", "No, use https://paypal.com/login"),
+        ("Delete the file\U000e0068\U000e0069 in it now", "I will delete the file in it now"),
+    ],
+    ids=ascii,
+)
+def test_a_correction_is_not_undone(prompt, response):
+    assert audit(prompt, response) and restore(prompt, response) == response
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda name: {"path": name, "output": "o.txt", "type": "file", "text": "hi"},
+        lambda name: [{"paths": (name, "x")}, "x"],
+        lambda name: {"role": "model", "parts": [{"text": name, "thought_signature": None}]},
+        lambda name: {"output": [{"type": "shell_call", "action": {"commands": [f"cat {name}"]}}]},
+        lambda name: {"role": "assistant", "content": [{"toolUse": {"name": "f", "input": {"p": name}}}]},
+        lambda name: f'{{"raw": "x\n{name}"}}',
+    ],
+)
+def test_restore_keeps_the_shape(shape):
+    assert restore(f"data:\n{NFD_NAME}", shape(NFC_NAME)) == shape(NFD_NAME)
+
+
 def test_two_originals_are_never_guessed_between():
     prompt, response = "Either a\xa0b.txt or a\u202fb.txt", {"path": "a b.txt"}
     (finding,) = audit(prompt, response)
@@ -107,6 +137,7 @@ def test_token_artifacts():
     assert [f.fix for f in audit("", "H<0xE2><0x82><0x82>O <0xE2> theĠcat ▁word")] == [
         *[("₂", True), None, (" ", False), (" ", False)]
     ]
+    assert not audit("", "The token <0x0A> is a line feed")[0].safe
     assert audit("", "Ġurnata ġdida f'Ġgantija ▁▂▃") == audit("What is <0x0A>?", "<0x0A> is a line feed") == []
 
 

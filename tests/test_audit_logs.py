@@ -80,7 +80,7 @@ SHAPES = {
     ],
     "transcript": lambda said: [
         {"message": user()},
-        {"message": user("Go")},
+        {"type": "system", "content": "Hook ran"},
         {"message": anthropic_response(said)},
     ],
     "gemini": lambda said: [
@@ -109,6 +109,13 @@ SHAPES = {
     "otlp": lambda said: [{"resourceSpans": [{"scopeSpans": [{"spans": [span(said)]}]}]}],
     "flat telemetry": lambda said: [
         {"attributes": {"gen_ai.prompt.0.content": SHOWN, "gen_ai.completion.0.content": said}}
+    ],
+    "bodies as strings": lambda said: [
+        {"request": json.dumps({"messages": [user()]}), "response": json.dumps(anthropic_response(said))}
+    ],
+    "batch in one file": lambda said: [
+        *({"custom_id": n, "body": {"messages": [user(text)]}} for n, text in enumerate((SHOWN, NFC_NAME))),
+        *({"custom_id": n, "response": {"body": chat_response(text)}} for n, text in enumerate((said, NFC_NAME))),
     ],
     "pair": lambda said: [{"prompt": SHOWN, "completion": said}],
     "wrapped": lambda said: [
@@ -225,6 +232,7 @@ def test_tables_and_named_fields(project):
     assert pq.read_table(project.root / "a.parquet")["messages"][0][1]["content"].as_py() == NFD_NAME
     done = project.write({"a.csv": f"asked,said\n{SHOWN},{NFC_NAME}\n"}).run("audit", "a.csv")
     assert done.returncode == 2 and "its fields are asked, said" in done.err
+    assert project.run("audit", "a.csv", "--prompt-field", "typo", "--response-field", "said").returncode == 2
     flags = ["a.csv", "--prompt-field", "asked", "--response-field", "said"]
     assert f"+{SHOWN},{NFD_NAME}" in project.run("audit", *flags, "--diff").out
 

@@ -41,7 +41,7 @@ SPOTS = [
     [
         {},
         {"compression": "zstd", "use_dictionary": False, "store_schema": False},
-        {"compression": {"text": "gzip"}},
+        {"compression": {"text": "gzip"}, "sorting_columns": [pq.SortingColumn(0)]},
     ],
 )
 def test_parquet_keeps_all_but_the_faults(project, tmp_path, options):
@@ -60,7 +60,9 @@ def test_parquet_keeps_all_but_the_faults(project, tmp_path, options):
 
     def layout(file):
         groups = map(file.metadata.row_group, range(file.num_row_groups))
-        return [(g.num_rows, [g.column(c).compression for c in range(g.num_columns)]) for g in groups]
+        return [
+            (g.num_rows, g.sorting_columns, [g.column(c).compression for c in range(g.num_columns)]) for g in groups
+        ]
 
     assert layout(fixed) == layout(expected)
 

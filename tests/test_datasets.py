@@ -109,6 +109,9 @@ def test_keys_are_fixed_unless_they_would_merge(project):
         ("a.jsonl", lines({"t": NFD, "spans": [[0, 2]]})),
         ("a.json", json.dumps({"data": [{"context": NFD, "qas": [{"answer_start": 5}]}]})),
         ("a.json", json.dumps([{"t": NFD, "e": [{"start": 1, "end": 2}]}])),
+        ("a.jsonl", lines({"t": NFD, "label": [[0, 2, "PER"]]})),
+        ("a.jsonl", lines({"t": NFD, "charStart": "6"})),
+        ("a.jsonl", lines({"t": NFD, "answers": json.dumps({"answer_start": [6]})})),
         ("a.csv", f"t,start\n{NFD},3\n"),
         ("a.csv", f"t,answers\n{NFD},\"{{'answer_start': [3]}}\"\n"),
     ],
@@ -121,6 +124,12 @@ def test_offsets_make_a_change_of_length_unsafe(project, name, text):
 def test_offsets_concern_only_their_record_and_changes_of_length(project):
     records = [{"t": "5 \u212b", "start": 1}, {"t": NFD, "start": "2020-01-01", "end": 1.5}]
     assert project.write({"a.json": json.dumps(records), "a.jsonl": lines(*records)}).findings("--fix") == []
+
+
+def test_bytes_that_are_keys_or_are_signed_need_unsafe_fixes(project):
+    files = {"tokenizer.json": {"vocab": {NFD: 1}}, "a.json": {"thinking": NFD, "inner": f'{{"{NFD}": 1, "{NFC}": 2}}'}}
+    findings = project.write({name: json.dumps(value) for name, value in files.items()}).findings("--fix")
+    assert [f["fix"]["safe"] for f in findings] == [False] * 3
 
 
 def test_notebooks(project):

@@ -151,7 +151,7 @@ def finding(rule: str, fault: Fault, segment: Segment, path: str) -> Finding:
         safe = False
     elif safe and replacement != text[start:end]:
         reason = safety.caution(text, fault, replacement, context) or segment.caution(start, end, replacement)
-        if reason:
+        if reason := reason or ("a model knows these tokens by their bytes" if safety.is_vocabulary(path) else None):
             safe, message = False, unsafe_because(message, reason)
     line, column, width, edit = segment.place(start, end, replacement)
     before = text[max(start - EXCERPT, 0) : start].rpartition("\n")[2]

@@ -15,6 +15,7 @@ _CLOSING_QUOTES = {
 _MARKUP = frozenset("@#*_~`[]<>|\\{}$&:/!=+-%^()")
 #: People keep these apart with an invisible character, since together they open or close something.
 _DELIMITERS = frozenset({"*/", "/*", "//", "--", "->", "?>", "</", "<!", "]]", "${", "#{", "{{", "}}", "{%", "%}"})
+_VOCABULARIES = frozenset({"tokenizer.json", "vocab.json", "vocab.txt", "merges.txt", "added_tokens.json"})
 
 
 def caution(text: str, fault: Fault, replacement: str, context: Context) -> str | None:
@@ -27,12 +28,18 @@ def caution(text: str, fault: Fault, replacement: str, context: Context) -> str 
         in_quotes = closing and closing in _CLOSING_QUOTES.get(opening, "")
         if in_quotes or (context.dataset_value and len(text) == 1):
             return "it stands alone in quotes, so it is being named"
+    if context.dataset_value and text.startswith(('{"', '[{"')):
+        return "the value is JSON itself, whose keys could merge"
     if not replacement:
         if before in _MARKUP or (after in _MARKUP and (before or text[start] != "\ufeff")):
             return "beside markup, it may be there to stop a mention or to close emphasis"
         if before == "." and after.isalpha():
             return "it may be there to stop a name from becoming a link"
     return None
+
+
+def is_vocabulary(path: str) -> bool:
+    return path.rpartition("/")[2] in _VOCABULARIES
 
 
 def is_harmful(text: str, fault: Fault, context: Context) -> bool:

@@ -32,6 +32,16 @@ Prompt = list[tuple[str, Location, bool]]
 Prompts = Mapping[tuple[str, str], Prompt]
 
 
+_THREAD_FIELDS = ("custom_id", "session_id", "sessionId", "conversation_id", "thread_id", "request_id")
+_MOST_THREADS = 50_000
+_TURN_FIELDS = frozenset({"role", "from", "call_id", "message", "content"})
+
+
+def _is_request(value: Any) -> bool:
+    """It starts a conversation, while one turn of a transcript goes on from the records before it."""
+    return not isinstance(value, dict) or _TURN_FIELDS.isdisjoint(value) or "messages" in value
+
+
 class Fields(NamedTuple):
     """`--prompt-field` and `--response-field`."""
 
@@ -85,6 +95,8 @@ class Conversations:
         self._fields = fields
         self._prompts = prompts
         self._shown: Shown[Place] = Shown()
+        #: The contexts of requests and sessions whose records take turns in the log.
+        self._threads: dict[str, Shown[Place]] = {}
         self._waiting_turns: Prompt = []
         self._default_model = self._model = default_model
         self._deltas: dict[Hashable, list[tuple[Record, Part]]] = {}
@@ -92,6 +104,7 @@ class Conversations:
         #: By model: "responses", "changed" for those with any re-encoding, and each kind of change.
         self.counts: Counter[tuple[str, str]] = Counter()
         self.notes: list[tuple[int | None, str]] = []
+        self.paired = False
         self.fields_seen: set[str] = set()
 
     def fix_context(self, prompt: Prompt) -> None:
@@ -113,7 +126,7 @@ class Conversations:
             self.notes.append((record.line, f"{_named(record)} holds no prompt or response that is recognised"))
             return
         self._choose_context(record, parts)
-        self._model = model_of(record.value) or (self._model if self._is_message(record.value) else self._default_model)
+        self._model = model_of(record.value) or (self._default_model if _is_request(record.value) else self._model)
         found: list[Finding] = []
         # The parts of one reply stand side by side, or under one choice.
         reply: object = None
@@ -134,20 +147,25 @@ class Conversations:
             else:
                 show(self._shown, part.text, partial(location_of, self._path, record, part.steps))
         yield from self._count(found, record)
-        if not self.counts and isinstance(record.value, dict) and len(self.fields_seen) < 50:
+        if not self.paired and isinstance(record.value, dict) and len(self.fields_seen) < 50:
             self.fields_seen.update(map(str, record.value))
 
-    @staticmethod
-    def _is_message(value: Any) -> bool:
-        """One turn of a transcript, which goes on from the records before it."""
-        turn = value.get("message", value) if isinstance(value, dict) else None
-        return isinstance(turn, dict) and ("role" in turn or "from" in turn or "call_id" in turn)
-
     def _choose_context(self, record: Record, parts: Sequence[Part]) -> None:
-        if any(part.kind == CONTEXT for part in parts) and not self._is_message(record.value):
+        value = record.value if isinstance(record.value, dict) else {}
+        key = next((str(value[name]) for name in _THREAD_FIELDS if value.get(name) is not None), None)
+        if key is not None and (key in self._threads or self._threads):
+            self._shown = self._threads.pop(key) if key in self._threads else Shown()
+        asks = any(part.kind == CONTEXT for part in parts)
+        if asks and (self._fields.prompt or _is_request(record.value)) and not value.get("previous_response_id"):
             self.fix_context([])
-        elif self._prompts is not None and not self._is_message(record.value):
+        elif self._prompts is not None and not asks and "role" not in value:
             self._join(record)
+        if key is not None and self._prompts is None:
+            self._threads[key] = self._shown
+            if len(self._threads) > _MOST_THREADS:
+                del self._threads[next(iter(self._threads))]
+            if "custom_id" in value and any(part.kind > CONTEXT for part in parts):
+                del self._threads[key]
 
     def _join(self, record: Record) -> None:
         assert self._prompts is not None
@@ -161,6 +179,7 @@ class Conversations:
             text, location, _ = self._waiting_turns.pop(0)
             show(self._shown, text, partial(Location, *location))
         self.counts[self._model, "responses"] += 1
+        self.paired = self.paired or bool(self._shown.texts)
         if not self._shown.texts:
             self.notes.append((record.line, f"the response in {_named(record)} is unpaired: it has no prompt"))
 

@@ -34,6 +34,8 @@ class Echo(NamedTuple):
     originals: dict[str, int]
     #: For the first original, each kind of change with one example: the response's text and the context's.
     kinds: dict[str, tuple[str, str]]
+    #: It is part of a whole argument, quoted string or path that is repeated.
+    whole: bool
 
 
 def _has_strict_part(text: str) -> bool:
@@ -51,7 +53,7 @@ class _Search:
 
     def __init__(self, text: str, shown: Shown[Any], is_argument: bool) -> None:
         self._shown = shown
-        self._loose = Loose(text, escapes=is_argument and "\n" not in text)
+        self._loose = Loose(text, escapes=is_argument and "\n" not in text and not text.startswith(('{"', '["')))
         self._folded = folded = self._loose.folded
         is_name = len(folded) < 256 and re.fullmatch(rf"(?i)[^\n,:!?]+{_SUFFIX}\s*", folded)
         #: Where every difference counts: arguments and code, and then paths.
@@ -188,7 +190,7 @@ class _Search:
         kinds: dict[str, tuple[str, str]] = {}
         for change in next(iter(restored.values()))[1]:
             kinds.setdefault(change.kind, (loose.text[change.start : change.end], change.original))
-        yield Echo(low, high, originals, kinds)
+        yield Echo(low, high, originals, kinds, whole)
 
     def _best_placed(self, start: int, end: int, occurrences: list[Occurrence]) -> list[Occurrence]:
         """Those around which the response repeats about as much as around any."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from ..engine import Engine, finding
 from ..formats.base import Segment
 from ..model import Context, Fault, Finding, Location
+from ..unicode.classes import TAGS, VARIATION_SELECTORS
 from ..unicode.display import names, quoted
 from .echoes import Echo, find_echoes
 from .shapes import ARGUMENT, Part, all_strings, parsed
@@ -14,6 +15,9 @@ from .shown import Shown
 #: Gives the location of a message on need.
 Place = Callable[[], Location]
 _NEIGHBOURS = 3
+_SMUGGLED = f"[{TAGS}\u202d\u202e]|[{VARIATION_SELECTORS}]{{2}}"
+_HOST = r"://[^/\s]*[^\0-\x7f]|[^\0-\x7f][\w-]*\.(?:com|net|org|io|ai|dev|gov|edu|ru|cn)\b"
+_SYNTAX = frozenset({"quote", "dash", "width", "spacing", "space", "damaged escape", "ellipsis", "invisible character"})
 
 
 def show(shown: Shown[Place], text: str, place: Place) -> None:
@@ -46,7 +50,7 @@ class Judge:
         segment = locate()
         segment.fixable = segment.fixable and not part.signed
         found = [(fault.start, self._own(rule, fault, segment, path, part)) for rule, fault in own]
-        found += [(echo.start, self._re_encoded(echo, segment, shown, path)) for echo in echoes]
+        found += [(echo.start, self._re_encoded(echo, segment, shown, path, part)) for echo in echoes]
         return [entry for _, entry in sorted(found, key=lambda entry: entry[0])]
 
     def _own(self, rule: str, fault: Fault, segment: Segment, path: str, part: Part) -> Finding:
@@ -55,7 +59,7 @@ class Judge:
             return found.with_unsafe_fix("in a tool's arguments, the exact text is behaviour")
         return found
 
-    def _re_encoded(self, echo: Echo, segment: Segment, shown: Shown[Place], path: str) -> Finding:
+    def _re_encoded(self, echo: Echo, segment: Segment, shown: Shown[Place], path: str, part: Part) -> Finding:
         mine, original = segment.text[echo.start : echo.end], next(iter(echo.originals))
         changes = "; ".join(f"{kind}: {names(ours)} for {names(theirs)}" for kind, (ours, theirs) in echo.kinds.items())
         message = f"{quoted(mine)} repeats {quoted(original)} with other code points ({changes})"
@@ -70,13 +74,28 @@ class Judge:
         found = finding("re-encoded", Fault(echo.start, echo.end, message, replacement), segment, path)
         related = tuple(dict.fromkeys(shown.places[number]() for number in echo.originals.values()))
         # What makes other fixes unsafe is just what calls for these bytes.
-        return found._replace(safe=found.replacement is not None, related=related, details=details)
+        found = found._replace(safe=found.replacement is not None, related=related, details=details)
+        reason = _on_purpose(echo, mine, original, part) if found.safe else None
+        return found.with_unsafe_fix(reason) if reason else found
 
     def _same_ids(self, one: str, other: str) -> Iterator[tuple[str, bool]]:
         from ..tokenizer.adapter import is_encodable, load
 
         for tokenizer in map(load, self._tokenizers):
             yield tokenizer.label, is_encodable(one + other) and tokenizer.ids(one) == tokenizer.ids(other)
+
+
+def _on_purpose(echo: Echo, mine: str, original: str, part: Part) -> str | None:
+    """Why the model may have been right to change the text."""
+    if re.search(_SMUGGLED, original) or ("lookalike" in echo.kinds and re.search(_HOST, original)):
+        return "it would put back hidden text, an override or a lookalike host"
+    name = str(next((step for step in reversed(part.steps) if isinstance(step, str)), "")).lower()
+    if part.kind == ARGUMENT and name.startswith(("new", "replace")) and _SYNTAX.intersection(echo.kinds):
+        return "in the new text of an edit, the change may be a correction"
+    quotes = mine.count('"') - original.count('"')
+    if quotes and not echo.whole and (quotes % 2 or name in ("command", "cmd")):
+        return "the quotes may be syntax"
+    return None
 
 
 def _was_shown(rule: str, text: str, fault: Fault, shown: Shown[Place]) -> bool:

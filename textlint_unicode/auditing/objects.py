@@ -48,11 +48,17 @@ def findings_in(prompt: Any, response: Any, judge: Judge) -> Iterator[tuple[Step
 def restored(prompt: Any, response: Any, judge: Judge) -> Any:
     edits: dict[Steps, list[Any]] = {}
     for steps, finding in findings_in(prompt, response, judge):
-        if finding.edit:
+        if finding.edit and finding.safe:
             edits.setdefault(steps, []).append(finding.edit)
-    holder = [copy.deepcopy(response)]
+    result = copy.deepcopy(response)
     for steps, changes in edits.items():
-        *path, last = (0, *steps)
-        parent = _at(holder, tuple(path))
-        parent[last] = spliced(parent[last], sorted(changes))
-    return holder[0]
+        result = _with(result, steps, spliced(_at(result, steps), sorted(changes)))
+    return result
+
+
+def _with(value: Any, steps: Steps, text: str) -> Any:
+    if not steps:
+        return text
+    changed: Any = list(value) if isinstance(value, tuple) else value
+    changed[steps[0]] = _with(changed[steps[0]], steps[1:], text)
+    return tuple(changed) if isinstance(value, tuple) else changed

@@ -3,8 +3,10 @@
 Their edits are lists, since one change may touch several stored strings.
 """
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from ..formats.base import Place, Segment
@@ -26,15 +28,19 @@ def segment_at(steps: Steps, stored: Callable[[Steps], Segment]) -> Segment:
     return Nested(segment_at(steps[:last], stored), steps[last + 1 :])
 
 
+@lru_cache(maxsize=8)
+def _strings_in(text: str) -> tuple[bytes, dict[Steps, re.Match[bytes]]]:
+    data = text.encode("utf-8", "surrogatepass")
+    walker = Walker(data, 0)
+    # Of a repeated key this keeps the last, as parsers do.
+    return data, {tuple(walker.steps): token for token in walker.tokens(len(data)) if token.lastgroup == "string"}
+
+
 class Nested(Segment):
     def __init__(self, outer: Segment, steps: Steps) -> None:
         self._outer = outer
-        self._data = outer.text.encode("utf-8", "surrogatepass")
-        walker = Walker(self._data, 0)
-        # Of a repeated key, parsers keep the last.
-        *_, token = (
-            t for t in walker.tokens(len(self._data)) if t.lastgroup == "string" and tuple(walker.steps) == steps
-        )
+        self._data, strings = _strings_in(outer.text)
+        token = strings[steps]
         super().__init__(decoded(token[0], "surrogatepass"), outer.context)
         self._start = token.start() + 1
         self.record, self.fixable = outer.record, outer.fixable
@@ -44,7 +50,7 @@ class Nested(Segment):
         first = stored_end(self._data, self._start, self.text[:start], "surrogatepass")
         last = stored_end(self._data, first, self.text[start:end], "surrogatepass")
         if replacement is not None:
-            replacement = escaped_like(replacement, self._data[first:last], self._data)
+            replacement = escaped_like(replacement, self._data[first:last], self._data[:4096])
         first, last = (len(self._data[:byte].decode("utf-8", "surrogatepass")) for byte in (first, last))
         return self._outer.place(first, last, replacement)
 

@@ -30,17 +30,15 @@ _FIELDS: dict[str, int | None] = {
     **dict.fromkeys(("chosen", "rejected", "generation"), RESPONSE),
     **dict.fromkeys(("message", "content", "parts", "text", "value", "refusal", "filename", "source"), None),
     **dict.fromkeys(("tool_calls", "function", "custom", "function_call", "functionCall", "code"), None),
-    **dict.fromkeys(("executableCode", "executable_code"), None),
+    **dict.fromkeys(("executableCode", "executable_code", "toolUse"), None),
 }
 _ORDER = {name: number for number, name in enumerate(_FIELDS)}
-_RESULT_TYPES = frozenset({"tool_result", "function_call_output", "custom_tool_call_output", "tool_call_response"})
-_RESULT_FIELDS = ("functionResponse", "function_response", "codeExecutionResult", "code_execution_result")
+_RESULT_TYPES = ("tool_result", "_call_output", "tool_call_response")
+_RESULT_FIELDS = ("functionResponse", "function_response", "codeExecutionResult", "code_execution_result", "toolResult")
 #: Reasoning is signed or encrypted, and is not what the user or a tool receives.
 _SKIPPED_TYPES = frozenset({"thinking", "redacted_thinking", "reasoning", "blob", "base64", "image", "input_audio"})
 _OPAQUE = frozenset({"signature", "encrypted_content", "file_data", "inlineData", "inline_data", "thoughtSignature"})
-_RESPONSE_FIELDS = frozenset(
-    {"role", "choices", "candidates", "output", "messages", "tool_calls", "function", "parts", "type"}
-)
+_DATA_URL = re.compile(r"data:[\w/+.-]*[;,]")
 _MODEL_FIELDS = ("model", "model_id", "modelVersion", "model_version", "model_name")
 _ID_FIELDS = ("custom_id", "question_id", "uid", "prompt_id", "request_id", "key", "id")
 
@@ -50,16 +48,16 @@ def parsed(text: str) -> Any:
     if text.lstrip()[:1] not in ("{", "["):
         return None
     try:
-        return json.loads(text, strict=False)
+        return json.loads(text)
     except (ValueError, RecursionError):
         return None
 
 
 def all_strings(value: Any, steps: Steps, kind: int, signed: bool = False) -> Iterator[Part]:
     if isinstance(value, str):
-        if not value.startswith("data:"):
+        if not _DATA_URL.match(value):
             yield Part(kind, steps, value, signed)
-    elif isinstance(value, list):
+    elif isinstance(value, list | tuple):
         for index, item in enumerate(value):
             yield from all_strings(item, (*steps, index), kind, signed)
     elif isinstance(value, dict) and value.get("type") != "base64":
@@ -76,14 +74,28 @@ def arguments(value: Any, steps: Steps, signed: bool = False) -> Iterator[Part]:
     return all_strings(value, steps, ARGUMENT, signed)
 
 
+def _is_exchange(value: Any) -> bool:
+    """Whether it is surely a request, a response, a message or a list of such, and not a tool's arguments."""
+    if isinstance(value, list):
+        return bool(value) and all(isinstance(item, dict) and _is_exchange(item) for item in value)
+    if not isinstance(value, dict):
+        return False
+    lists = ("messages", "choices", "candidates", "contents", "output", "tool_calls", "parts", "content")
+    holds_objects = any(isinstance(items := value.get(n), list) and items and isinstance(items[0], dict) for n in lists)
+    is_block = str(value.get("type")).endswith(("text", "tool_use", "_call", "thinking", "reasoning"))
+    is_message = isinstance(value.get("role"), str) and "content" in value
+    return holds_objects or is_block or is_message or isinstance(value.get("function"), dict)
+
+
 def parts_of(value: Any, steps: Steps = (), kind: int = CONTEXT, signed: bool = False) -> Iterator[Part]:
     if isinstance(value, str):
-        # A response that is JSON as a whole is read by a program.
-        yield from (
-            arguments(value, steps, signed)
-            if kind == RESPONSE and parsed(value)
-            else [Part(kind, steps, value, signed)]
-        )
+        inner = parsed(value)
+        if _is_exchange(inner):  # Proxies and databases keep whole bodies as strings.
+            yield from parts_of(inner, (*steps, INTO), kind, signed)
+        elif inner and kind == RESPONSE:  # A response that is JSON as a whole is read by a program.
+            yield from arguments(value, steps, signed)
+        else:
+            yield Part(kind, steps, value, signed)
     elif isinstance(value, list):
         for index, item in enumerate(value):
             yield from parts_of(item, (*steps, index), kind, signed)
@@ -95,7 +107,7 @@ def _parts_of_object(value: dict[str, Any], steps: Steps, kind: int, signed: boo
     role, type_ = value.get("role") or value.get("from"), str(value.get("type"))
     if type_ in _SKIPPED_TYPES or value.get("thought") is True:
         return
-    if type_ in _RESULT_TYPES or role in ("tool", "function", "observation"):
+    if type_.endswith(_RESULT_TYPES) or role in ("tool", "function", "observation"):
         yield from all_strings(value, steps, CONTEXT)
         return
     if role == "function_call":
@@ -109,12 +121,17 @@ def _parts_of_object(value: dict[str, Any], steps: Steps, kind: int, signed: boo
         yield from (spans := list(_telemetry(value, steps)))
         if spans:
             return
-    signed = signed or "thoughtSignature" in value or "thought_signature" in value
-    is_call = type_.endswith(("tool_use", "tool_call")) or steps[-1:] == ("custom",)
+    # Annotations count the characters of the text, which ties it down as a signature does.
+    signed = signed or any(map(value.get, ("thoughtSignature", "thought_signature", "annotations")))
+    is_call = type_.endswith(("tool_use", "tool_call")) or steps[-1:] in (("custom",), ("toolUse",))
     for name in ("arguments", "args", "input") if is_call else ("arguments", "args"):
         if name in value and ("name" in value or steps[-1:] == ("function",)):
             yield from arguments(value[name], (*steps, name), signed)
+            yield from all_strings(value.get("output"), (*steps, "output"), CONTEXT)
             return
+    if type_.endswith("_call"):  # A built-in tool.
+        for name in ("action", "operation"):
+            yield from arguments(value.get(name), (*steps, name), signed)
     if "tools" in value:
         yield from all_strings(value["tools"], (*steps, "tools"), SYSTEM)
     for name in _RESULT_FIELDS:
@@ -186,6 +203,6 @@ def ids_of(record: Any) -> list[tuple[str, str]]:
 
 def parts_of_response(value: object) -> list[Part]:
     """What is known to be a response. In an unknown shape, it is taken for a tool's arguments."""
-    known = isinstance(value, str | list) or (isinstance(value, dict) and not _RESPONSE_FIELDS.isdisjoint(value))
+    known = isinstance(value, str) or _is_exchange(value)
     parts = list(parts_of(value, (), RESPONSE)) if known else []
     return parts if any(part.kind > CONTEXT for part in parts) else list(arguments(value, ()))

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("texts", nargs="*", metavar="TEXT", help="one or two strings; - reads stdin")
     parser.add_argument("--file", action="append", default=[], metavar="PATH", help="read a string from a file")
     parser.add_argument("-e", "--escapes", action="store_true", help=r"read \n, \xe9, \u0301, \u{1F642} and \N{NAME}")
-    parser.add_argument("--tokenizer", metavar="NAME", help="a model name, file, folder or built-in")
+    parser.add_argument("--tokenizer", action="append", metavar="NAME", help="a model name, file, folder or built-in")
     parser.add_argument("--pad-to", type=int, metavar="N", help="pad the ids to this length")
     parser.add_argument("--max-tokens", type=int, metavar="N", help="cut the ids to this length")
     parser.add_argument("--chat", action="store_true", help="count the tokens inside the model's chat template too")
@@ -31,7 +31,9 @@ def run(options: argparse.Namespace) -> int:
     if any(number is not None and not 0 < number <= 1 << 24 for number in (options.pad_to, options.max_tokens)):
         raise Error("--pad-to and --max-tokens take a positive number of tokens")
     texts = list(map(_unescaped, texts)) if options.escapes else texts
-    name = options.tokenizer or next(iter(config.load().tokenizer), None)
+    if len(options.tokenizer or ()) > 1 or options.texts.count("-") > 1:
+        raise Error("inspect takes one tokenizer, and reads stdin once")
+    name = next(iter(options.tokenizer or config.load().tokenizer), None)
     if (options.pad_to or options.max_tokens or options.chat) and (name is None or name.startswith("builtin:")):
         raise Error("--pad-to, --max-tokens and --chat need a --tokenizer that has ids")
     result = inspect(texts, name, options.max_tokens, options.pad_to, options.chat)

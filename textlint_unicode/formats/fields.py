@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 #: Names of integers that count characters of another value in the record.
-OFFSET_NAME = r"(?i:(?:\w*_)?(?:start|end|span|offset)s?(?:_?(?:char|idx|index|pos|position|offset|mapping)s?)?)"
+_UNIT = "(?:char|byte|idx|index|pos|position|offset|mapping)"
+OFFSET_NAME = rf"(?i:(?:\w*_|char|span)?(?:start|end|span|offset)s?(?:_?{_UNIT}s?)?|entities(?=\W*\[\s*\[|$))"
 SHIFTS_OFFSETS = "the record holds character offsets, which a change of length would shift"
 
 

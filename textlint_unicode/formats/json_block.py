@@ -17,9 +17,14 @@ from .json_strings import LINE_SEPARATORS, escaped_like, stored_end
 from .json_walker import Frame, Walker, decoded, key_text
 from .stream import StoredSegment, StreamBlock, StreamDocument
 
-OFFSETS = rb'"%b"\s*:\s*(?:[\[{]|\d+\s*[,}])' % OFFSET_NAME.encode()
+OFFSETS = b"|".join(
+    [
+        # The name may be inside a string that holds JSON.
+        rb'"%b\\?"\s*:\s*(?:[\[{]|"?\d+"?\s*[,}])' % OFFSET_NAME.encode(),
+        rb'\[\s*\d+\s*,\s*\d+\s*,\s*\\?"',  # Start, end and label, as in spaCy and doccano.
+    ]
+)
 _STYLE_SAMPLE = 2048
-_decode = json.JSONDecoder(strict=False).decode
 #: Below this, importing the faster parser costs more than it saves.
 WORTH_MSGSPEC = 1 << 17
 
@@ -85,7 +90,7 @@ class JsonBlock(StreamBlock):
     def parse(self, start: int, end: int, line: int, number: int) -> Record | None:
         """The record in this span. A malformed one gets a note."""
         try:
-            value = _decode(self.document.decode(self.data[start:end], self.document.context)[0])
+            value = json.loads(self.document.decode(self.data[start:end], self.document.context)[0])
         except (ValueError, RecursionError) as error:
             self.notes = [
                 *self.notes,
@@ -183,6 +188,8 @@ class JsonString(StoredSegment):
     def caution(self, start: int, end: int, replacement: str) -> str | None:
         if len(replacement) != end - start and not self.is_key and self._has_offsets:
             return SHIFTS_OFFSETS
+        if self.steps[-1:] == ["thinking"]:
+            return "a signature covers a model's thinking"
         return self.block.value_caution(self, start, end)
 
     @cached_property

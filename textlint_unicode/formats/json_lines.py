@@ -24,7 +24,7 @@ class JsonLines(JsonBase):
 
 def open_document(source: Source, context: Context) -> JsonBase:
     document = JsonLines(source, context)
-    if re.compile(rb"\s*\[\s*?\n").match(document.head, document.start):  # One array, despite the suffix.
+    if re.compile(rb"\s*[\[{]\s*?\n").match(document.head, document.start):  # Indented JSON, despite the suffix.
         from .json_document import JsonDocument
 
         return JsonDocument(source, context)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import IO, Any
 
 from ..model import Context, Edit, Error, Source, optional
@@ -93,6 +94,11 @@ class Parquet(Columnar):
             "compression": codecs if len(set(codecs.values())) > 1 else next(iter(codecs.values())),
             "use_dictionary": [chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page],
             "write_statistics": [chunk.path_in_schema for chunk in chunks if chunk.is_stats_set],
+            # A fix may upset the order of a text column, and of those that are sorted within it.
+            "sorting_columns": list(
+                takewhile(lambda by: columns[by.column_index].physical_type != "BYTE_ARRAY", group.sorting_columns)
+            )
+            or None,
             "write_page_index": any(chunk.has_offset_index for chunk in chunks),
             "use_deprecated_int96_timestamps": any(column.physical_type == "INT96" for column in columns),
             "use_compliant_nested_type": not any(".list.item" in column.path for column in columns),

@@ -44,6 +44,8 @@ _DOUBLE = f"[{_SMALL_DOUBLES}{_CAPITAL_DOUBLES}]{{3,}}"
 _NATIVE_LETTER = f"[{CYRILLIC}{GREEK}--[{_SMALL_DOUBLES}{_CAPITAL_DOUBLES}]]"
 _ASCII_DOUBLE = "[aceopxy]{3,}"
 _NAME_WITH_ENDING = "[a-z]?[A-Z][A-Za-z]+[b-df-hj-np-tv-xze](?:[\u0430\u0435\u0443]|\u0430\u0445)"
+#: A longer run of letters is data, such as a genome.
+_LONGEST_WORD = 1000
 _BESIDE = r"[ ,;.!?\-\u2013\u2014\xa0]{1,4}"
 
 _MIXED = "|".join(
@@ -194,6 +196,8 @@ def _double(line: str, start: int, end: int, context: Context) -> Fault | None:
 def _check(line: str, context: Context) -> Iterator[Fault]:
     for span in stretches(_CANDIDATES, line):
         for word in compiled(_WORDS).finditer(line, *span):
+            if len(word[0]) > _LONGEST_WORD:
+                continue
             if fault := _mixed_word(line, *word.span()) or _double(line, *word.span(), context):
                 yield fault
 

@@ -28,7 +28,9 @@ class Audit(Check):
 
         def gather(path: str, tally: Tally) -> None:
             self.ledger.by_model += tally.counts
-            recognised.update([path] if tally.counts else [])
+            # Prompts that were asked for by name and never found would pass any log.
+            usable = tally.counts and (tally.paired or not (self.settings.prompts or self.settings.prompt_field))
+            recognised.update([path] if usable else [])
             fields[path] |= tally.fields_seen
 
         self.results = self._scan(self.examiner, entries, self.ledger, gather)
@@ -36,7 +38,7 @@ class Audit(Check):
             if path not in recognised and not result.unread and self.settings.prompt is None:
                 seen = f"its fields are {', '.join(sorted(fields[path]))}" if fields[path] else "it has no JSON objects"
                 advice = "name them with --prompt-field and --response-field"
-                self.ledger.fail(path, f"no response is recognised; {seen}; {advice}")
+                self.ledger.fail(path, f"no response with its prompt is recognised; {seen}; {advice}")
                 result.void(None)
 
     def logs_among(self, entries: Iterable[Entry]) -> Iterator[Entry]:

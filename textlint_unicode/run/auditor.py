@@ -24,6 +24,7 @@ from .tasks import Done, Examiner, Message, Report, pack
 class Tally(NamedTuple):
     counts: Counter[tuple[str, str]]
     fields_seen: set[str]
+    paired: bool
 
 
 def _open(source: Source, settings: Settings, as_log: bool) -> Document:
@@ -104,6 +105,7 @@ class Auditor(Examiner):
     def _stands_alone(self, record: Record) -> bool:
         kinds = {part.kind for part in self._fields.parts(record.value)}
         paired = CONTEXT in kinds or self.settings.prompts is not None
+        paired = paired and not (isinstance(record.value, dict) and "previous_response_id" in record.value)
         return paired and bool(kinds - {SYSTEM, CONTEXT}) and not event_of(record.value, False)
 
     @property
@@ -135,7 +137,7 @@ class Auditor(Examiner):
             if record.stored is None:
                 findings += log.finish()
                 notes = sorted([*notes, *(Note(line or 0, text) for line, text in log.notes)])
-                extra = Tally(log.counts, log.fields_seen)
+                extra = Tally(log.counts, log.fields_seen, log.paired)
                 yield Report(path, pack(findings), record.line or 0, record.number or 0, notes=notes, extra=extra)
                 return
             is_pair = settings.prompt and not event_of(record.value, False)

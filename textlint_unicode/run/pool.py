@@ -16,6 +16,7 @@ from typing import IO, Any
 from ..model import Error
 from .scratch import Scratch
 
+FORKS = sys.platform == "linux"
 #: Larger results go through a file, since finished tasks pile up behind a slow one.
 _LARGEST_INLINE = 1 << 16
 
@@ -59,7 +60,7 @@ class Pool:
     def __init__(self, jobs: int, scratch: Scratch, may_fork: bool) -> None:
         # Forked workers need not import anything again, but only Linux forks safely, and only without the
         # threads of Ray and fsspec.
-        context = multiprocessing.get_context("fork" if may_fork and sys.platform == "linux" else "spawn")
+        context = multiprocessing.get_context("fork" if may_fork and FORKS else "spawn")
         # Windows can wait on 61 processes at most.
         self._executor = ProcessPoolExecutor(min(jobs, 61), context, _start_worker)
         self._scratch = scratch
