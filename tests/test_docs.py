@@ -13,6 +13,7 @@ from support import ROOT, linux_only
 
 from textlint_unicode.run import config
 from textlint_unicode.run.settings import Settings
+from tools import generate_rule_docs
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -62,9 +63,6 @@ def test_every_setting_is_documented():
 
 
 def test_the_rule_reference_is_current():
-    sys.path.insert(0, str(ROOT / "tools"))
-    import generate_rule_docs
-
     assert generate_rule_docs.OUTPUT.read_text(encoding="utf-8") == generate_rule_docs.page()
 
 

@@ -1,7 +1,6 @@
 """Conformance, false alarms and catch rates on public data."""
 
 import json
-import random
 import subprocess
 import sys
 import tarfile
@@ -9,11 +8,12 @@ from collections import Counter
 
 import ftfy
 import pytest
-import regex
-import unicodedata2
-from support import COMMAND, ROOT, data_folder, in_process
+from support import COMMAND, data_folder, in_process
 
 from textlint_unicode import check_text, fix_text
+from textlint_unicode.unicode import tables
+from tools import generate_tables
+from tools.benchmark.plants import PLANTS, planted_lines
 
 
 def rows(name):
@@ -35,11 +35,6 @@ def test_acceptance_cases(area):
 
 
 def test_tables_are_what_the_script_derives():
-    sys.path.insert(0, str(ROOT / "tools"))
-    import generate_tables
-
-    from textlint_unicode.unicode import tables
-
     derived = generate_tables.tables(data_folder("ucd"))
     assert [name for name, text in derived.items() if getattr(tables, name) != text] == []
 
@@ -93,55 +88,9 @@ def test_legacy_encodings_are_named_and_transcoded():
         assert in_process("a.txt", data, **options)[1].decode() == data.decode(encoding)
 
 
-def _insert(character, after=r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Han}\p{Hangul}\p{Georgian}\p{Ethiopic}]"):
-    return lambda line: regex.sub(rf"(?<={after})(?=\p{{L}})", character, line, count=1)
-
-
-def _swap(word_letters, old, new):
-    pattern = rf"(?<=\b{word_letters}{{2}})[{old}](?={word_letters}{{2}})"
-    return lambda line: regex.sub(pattern, lambda m: new[old.index(m[0])], line, count=1)
-
-
-def _misread(encoding):
-    def plant(line):
-        wrong = line.encode().decode(encoding)
-        return wrong if ftfy.fix_encoding(wrong) != wrong else line
-
-    return plant
-
-
-PLANTS = {
-    "decomposed": ("not-normalized", lambda line: unicodedata2.normalize("NFD", line)),
-    "cyrillic in latin": ("confusable", _swap(r"\p{Latin}", "aeopc", "\u0430\u0435\u043e\u0440\u0441")),
-    "latin in cyrillic": ("confusable", _swap(r"\p{Cyrillic}", "\u0430\u0435\u043e\u0440\u0441", "aeopc")),
-    "latin in greek": ("confusable", _swap(r"\p{Greek}", "\u03bf", "o")),
-    "ligature": ("compatibility-character", lambda line: line.replace("fi", "\ufb01")),
-    "zero width space": ("invisible-character", _insert("\u200b")),
-    "joiner": ("invisible-character", _insert("\u200d")),
-    "bom inside": ("invisible-character", _insert("\ufeff", r"\p{L}")),
-    "override": ("bidi-control", _insert("\u202e", r"\p{L}")),
-    "tags": ("hidden-text", _insert("\U000e0068\U000e0069", r"\p{L}")),
-    "control": ("control-character", _insert("\x08", r"\p{L}")),
-    "replacement": ("replacement-character", _insert("\ufffd", r"\p{L}")),
-    **{
-        f"read as {encoding}": ("mojibake", _misread(encoding))
-        for encoding in ("latin-1", "sloppy-windows-1252", "sloppy-windows-1251", "macroman", "cp437")
-    },
-}
-
-
 @pytest.mark.parametrize("kind", PLANTS)
 def test_planted_faults_are_found(kind):
-    rule, plant = PLANTS[kind]
-    chance, planted, missed = random.Random(0), 0, []
-    for path in sorted(data_folder("udhr").glob("*.txt")):
-        lines = path.read_text(encoding="utf-8").splitlines()
-        for line in lines if path.stem.startswith("ell") else chance.sample(lines, 3):
-            faulty = plant(line)
-            # Exclusions such as U+09DF decompose to what NFC keeps.
-            if faulty != line and not (kind == "decomposed" and unicodedata2.normalize("NFC", faulty) == faulty):
-                planted += 1
-                missed += [] if rule in {f.rule for f in check_text(faulty)} else [faulty]
-    print(f"{kind}: {planted - len(missed)} of {planted}")
-    assert planted >= 50
-    assert len(missed) <= planted * 0.02, ascii(missed[:5])
+    faulty = [line for _, line in planted_lines(data_folder("udhr"), kind)]
+    missed = [line for line in faulty if PLANTS[kind][0] not in {f.rule for f in check_text(line)}]
+    assert len(faulty) >= 50
+    assert len(missed) <= len(faulty) * 0.02, ascii(missed[:5])

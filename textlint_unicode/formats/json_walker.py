@@ -11,7 +11,8 @@ import re2
 from ..model import Error
 
 DEEPEST = 1000
-_STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
+# Most strings hold no escaped quote, and the first branch passes them without stopping at each escape.
+_STRING = rb'"(?>[^"\n]*+(?<!\\)"|(?:[^"\\\n]++|\\.)*+")'
 _TOKEN = re.compile(
     rb"(?P<key>%b)[ \t\r\n]*+:|(?P<string>%b)|(?P<mark>[{}\[\],])" % (_STRING, _STRING)
     + rb'|(?P<comment>//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z))|(?P<other>"[^\n]*+|[^"{}\[\], \t\r\n][^"{}\[\],/\r\n]*+)'

@@ -24,12 +24,10 @@ def _token_artifacts(line: str, context: Context) -> Iterator[Fault]:
             except UnicodeDecodeError:
                 yield Fault(*found.span(), f"{quoted(found[0])} are a tokenizer's byte pieces, and spell no character")
             else:
-                yield Fault(
-                    *found.span(),
-                    f"{quoted(found[0])} are a tokenizer's byte pieces for {quoted(text)}",
-                    text,
-                    True,
-                )
+                # One piece that stands alone is being talked about.
+                alone = len(line[max(found.start() - 1, 0) : found.end() + 1].strip(" ,.")) == len("<0x0A>")
+                message = f"{quoted(found[0])} are a tokenizer's byte pieces for {quoted(text)}"
+                yield Fault(*found.span(), message, text, safe=not alone)
         elif lists_tokens or not found["initial"]:
             message = f"{name(found[0][0])} is a tokenizer's mark for white space"
             yield Fault(*found.span(), message, "".join(map(_MARKS.__getitem__, found[0])))

@@ -4,6 +4,7 @@ import platform
 import tempfile
 from pathlib import Path
 
+from .accuracy import table
 from .inputs import Inputs
 from .jobs import JOBS
 from .timing import race
@@ -26,3 +27,5 @@ with tempfile.TemporaryDirectory() as temporary:
             for peer, (theirs, _) in zip(job.peers, others, strict=True):
                 print(f"{row} {peer} | {theirs:.3f} s | {theirs / seconds:.2f}x |", flush=True)
                 row = "| | | |"
+    if not options.words or "accuracy" in options.words:
+        print("", *table(inputs.data / "udhr"), sep="\n")

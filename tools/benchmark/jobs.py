@@ -1,6 +1,8 @@
 """What is timed, and beside what."""
 
+import json
 import shutil
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -94,12 +96,63 @@ def audit(path: Path) -> Job:
     return Job(["textlint-unicode", "audit", path], {reader: python(code, path)})
 
 
+def hook(inputs: Inputs) -> Job:
+    """Through pre-commit, with each tool already installed."""
+    for name, entry in (("ours", "textlint-unicode check"), ("peer", "forbid-bidi-controls")):
+        hook = {"id": name, "name": name, "entry": entry, "language": "system", "require_serial": True}
+        (inputs.folder / f"{name}.yaml").write_text(json.dumps({"repos": [{"repo": "local", "hooks": [hook]}]}))
+    subprocess.run(["git", "init", "--quiet"], cwd=inputs.folder, check=True)
+    ours, peer = (["pre-commit", "run", "-c", f"{n}.yaml", "--files", *inputs.ten_files()] for n in ("ours", "peer"))
+    return Job(ours, {"texthooks, one rule": peer})
+
+
+def api(inputs: Inputs, function: str) -> Job:
+    loop = f"\nimport json\n{_LINES} fix(json.loads(line)['text'])"
+    path = inputs.dataset("once.jsonl", 1)
+    peers = {
+        f"{name}.fix_text": python(f"from {name} import fix_text as fix{loop}", path) for name in ("plsfix", "ftfy")
+    }
+    return Job(python(f"from textlint_unicode import {function} as fix{loop}", path), peers)
+
+
+def api_batch(inputs: Inputs) -> Job:
+    path = inputs.dataset("raw.parquet")
+    reader, code = READERS[".parquet"]
+    ours = "from textlint_unicode import fix_batch\n" + code.replace(
+        "iter_batches(): pass", "iter_batches(4096): fix_batch(batch)"
+    )
+    return Job(python(ours, path), {reader: python(code, path)})
+
+
+def api_restore(inputs: Inputs) -> Job:
+    setup = "import json\nprompt = open(sys.argv[1], encoding='utf-8').read(5500) + ' re\\u0301sume\\u0301.pdf'\n"
+    loop = "from textlint_unicode import restore\nfor _ in range(1000): restore(prompt, {'path': 'r\\xe9sum\\xe9.pdf'})"
+    path = inputs.data / "udhr/rus.txt"
+    baseline = python(setup + "for _ in range(1000): json.loads(json.dumps(prompt))", path)
+    return Job(python(setup + loop, path), {"a JSON round trip of the prompt": baseline})
+
+
+def inspect(inputs: Inputs) -> Job:
+    model = "google-bert/bert-base-uncased"
+    loading = python(_ENCODE_ALL.partition("values =")[0], "", model)
+    return Job(["textlint-unicode", "inspect", "AI学习🙂", "--tokenizer", model], {"loading the tokenizer": loading})
+
+
+def beside_plain_check(path: Path, *flags: str) -> Job:
+    return Job(check(path, *flags), {"the same without the flag": check(path)})
+
+
+def on_ray(inputs: Inputs) -> Job:
+    path, ray = inputs.dataset("raw.jsonl", 2000), ("--executor", "ray")
+    return Job(check(path, *ray), {"local": check(path), "Ray on one small file": check(inputs.ten_files()[0], *ray)})
+
+
 JOBS: dict[str, Callable[[Inputs], Job]] = {
     "check: tree of 38,404 files": lambda inputs: files(inputs.tree()),
     "check: ten files": ten_files,
     **{
-        f"check: {script} text, 20 MB": lambda inputs, script=script: files(inputs.prose(script, 20))
-        for script in SCRIPTS
+        f"check: {script} text, {size} MB": lambda inputs, s=script, size=size: files(inputs.prose(s, size))
+        for script, size in (dict.fromkeys(SCRIPTS, 20) | {"all NFD": 2}).items()
     },
     "check: one text file, 2 GB": huge_text,
     "check: JSONL, raw, 200 MB": lambda inputs: json_lines(inputs, "raw.jsonl"),
@@ -121,4 +174,18 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
     "audit: 4,000 turns": lambda inputs: audit(inputs.conversation(4000, 0)),
     "audit: 1 MB of context": lambda inputs: audit(inputs.conversation(100, 1 << 20)),
     "audit: 4 MB of context": lambda inputs: audit(inputs.conversation(100, 4 << 20)),
+    "check --across-files: tree": lambda inputs: beside_plain_check(inputs.tree(), "--across-files"),
+    **{
+        f"report: {name}, 15,000 findings": lambda inputs, name=name: beside_plain_check(
+            inputs.dataset("faulty.jsonl", 1), "--format", name
+        )
+        for name in ("concise", "json", "jsonl", "sarif", "github", "gitlab", "junit", "html")
+    },
+    "hook: ten files": hook,
+    "inspect: one string": inspect,
+    "API: check_text, 13 MB": lambda inputs: api(inputs, "check_text"),
+    "API: fix_text, 13 MB": lambda inputs: api(inputs, "fix_text"),
+    "API: fix_batch, 200 MB": api_batch,
+    "API: 1,000 restores on a 10 kB prompt": api_restore,
+    "Ray: JSONL, 2 GB": on_ray,
 }

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 Command = list[str | Path]
-_SECONDS_A_JOB = 8
+_SECONDS_A_JOB = 4
 # A child's peak memory starts at its parent's, so a small launcher stands between.
 _LAUNCHER = """
 import os, sys, time
@@ -44,7 +44,7 @@ def race(commands: list[Command], folder: Path, before: Callable[[], object]) ->
     """Take turns, so that a busy moment hits all alike. Give each command's median time and top memory."""
     runs: list[list[tuple[float, int]]] = [[] for _ in commands]
     start = time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < _SECONDS_A_JOB or (len(runs[0]) < 3 and elapsed < 20):
+    while (elapsed := time.perf_counter() - start) < _SECONDS_A_JOB or (len(runs[0]) < 3 and elapsed < 12):
         for command, results in zip(commands, runs, strict=True):
             before()
             results.append(once(command, folder))
