@@ -30,11 +30,11 @@ WORTH_MSGSPEC = 1 << 17
 
 
 @cache
-def syntax_checker() -> Any:
+def syntax_checker(as_array: bool = False) -> Any:
     """Checks syntax without building values. It is stricter than `json`, which has the last word."""
     import msgspec
 
-    return msgspec.json.Decoder(msgspec.Raw)
+    return msgspec.json.Decoder(list[msgspec.Raw] if as_array else msgspec.Raw)
 
 
 def syntax_error(data: bytes) -> json.JSONDecodeError | None:

@@ -55,7 +55,9 @@ class JsonDocument(JsonBase):
         length, stack = 0, state.stack
         for token in walker.tokens(len(data)):
             if token[0] == b"," and (len(walker.stack) == 1 or not self.is_array):
-                length, stack = token.end(), tuple(walker.stack)
+                if self.is_array:
+                    walker.pass_elements()
+                length, stack = walker.position, tuple(walker.stack)
         line_start = data.rfind(self.newline, 0, length) + 1
         last_line = data[line_start:length]
         width = len(last_line if last_line.isascii() else last_line.decode("utf-8", "surrogateescape"))
@@ -108,6 +110,9 @@ class DocumentBlock(JsonBlock):
     def survey(self) -> None:
         if not self.document.is_array:
             self.records = int(self._is_last)
+        elif records := self._valid_records():
+            self.records = records
+            return
         else:
             walker = self._walker()
             walker.skip_before = self.size if self._stack else 0
@@ -117,6 +122,15 @@ class DocumentBlock(JsonBlock):
             self.records += self._is_last and not re.fullmatch(rb"\s*\[?\s*\]\s*", self.data)
         if self.document.context.first_pass:
             self._check_syntax()
+
+    def _valid_records(self) -> int:
+        """How many there are, if a quick look shows all of them to be valid."""
+        if self.size < WORTH_MSGSPEC or self._is_last or len(self._stack) != 1:
+            return 0
+        try:
+            return len(syntax_checker(as_array=True).decode(b"[%b]" % self.data[: self.size - 1]))
+        except (ValueError, RecursionError):
+            return 0
 
     def _check_syntax(self) -> None:
         openers = [b"[" if isinstance(step, int) else b'{"":' for _, step in self._stack]

@@ -18,18 +18,18 @@ _TOKEN = re.compile(
     + rb'|(?P<comment>//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z))|(?P<other>"[^\n]*+|[^"{}\[\], \t\r\n][^"{}\[\],/\r\n]*+)'
 )
 _SKIPPED_DEPTH = 24
+_FLAT = r'[^"{}\[\]/]|"(?:[^"\\\n]|\\.)*"'
 
 
 @cache
-def _container() -> Callable[..., Any]:
-    """Matches a whole array or object natively, if it has no comment and is not too deep."""
-    flat = r'[^"{}\[\]/]|"(?:[^"\\\n]|\\.)*"'
-    pattern = rf"[{{\[](?:{flat})*[}}\]]"
+def _native(template: str) -> Callable[..., Any]:
+    """In the template, `%s` is a whole array or object that has no comment and is not too deep."""
+    container = rf"[{{\[](?:{_FLAT})*[}}\]]"
     for _ in range(_SKIPPED_DEPTH):
-        pattern = rf"[{{\[](?:{flat}|{pattern})*[}}\]]"
+        container = rf"[{{\[](?:{_FLAT}|{container})*[}}\]]"
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
-    match: Callable[..., Any] = re2.compile(pattern.encode(), options).match
+    match: Callable[..., Any] = re2.compile((template % container).encode(), options).match
     return match
 
 
@@ -68,6 +68,10 @@ class Walker:
     def steps(self) -> list[str | int]:
         return [step if isinstance(step, int) else key_text(step) for _, step in self.stack]
 
+    def pass_elements(self) -> None:
+        """Go past the last comma of this array that one step can reach. Its index is then out of date."""
+        self.position = _native(f"(?:(?:{_FLAT}|%s)*,)?")(self._data, self.position).end()
+
     def tokens(self, end: int) -> Iterator[re.Match[bytes]]:
         """Every token that is not skipped, once the stack has taken it in."""
         data, stack, search = self._data, self.stack, _TOKEN.search
@@ -80,7 +84,7 @@ class Walker:
             elif kind == "mark":
                 mark = data[start]
                 if mark in b"{[":
-                    if start < self.skip_before and (whole := _container()(data, start, self.skip_before)):
+                    if start < self.skip_before and (whole := _native("%s")(data, start, self.skip_before)):
                         self.position = whole.end()
                         continue
                     stack.append(Frame(self._offset + start, 0 if mark == ord("[") else b'""'))
