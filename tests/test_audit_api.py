@@ -83,6 +83,7 @@ def test_restore(prompt, response, expected):
         ("I think it’s fine", "```py\n# it's a loop\n```"),
         ("我想使用Node.js写服务", "你可以使用 Node.js 写服务。"),
         ("Use the flutter tool", "Steps:\n\u2003flutter run"),
+        ("\0\u05b7 x", "\0\u05b7 x"),
         ("Работа с файлом", "Vitamin c is good"),
         ('{"city": "Malm\\u00f6"}', {"q": "Malm\xf6"}),
     ],

@@ -177,6 +177,12 @@ def test_a_fix_adds_no_separator(project):
     assert list(csv.reader(io.StringIO(project.read("a.csv")), delimiter=";"))[1] == ["τι\u037e", "τι;"]
 
 
+def test_a_dataset_is_never_skipped_as_binary(project):
+    assert project.write({"a.csv": "a\n\1\2\3\4"}).findings()
+    done = project.write({"a.jsonl": gzip.compress(lines({"t": NFD}).encode())}).run("check")
+    assert done.returncode == 2 and "compressed" in done.err
+
+
 @pytest.mark.parametrize("suffix", CODECS)
 def test_compressed_files(project, suffix):
     codec, name = CODECS[suffix], f"a.jsonl.{suffix}"

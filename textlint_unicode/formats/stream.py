@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from ..model import Context, Edit, Error, Fault, Finding, Source
 from ..prefilter import PADDING, Scanner, Spelling, unescaped
-from . import encoding, storage, suffix_of
+from . import encoding, is_dataset, storage, suffix_of
 from .base import Block, Document, NotText, Piece, Place, Scanners, Segment
 
 BLOCK_SIZE = 1 << 18
@@ -136,14 +136,23 @@ class StreamDocument(Document):
             self._require_mostly_utf8()
             return data.decode("utf-8", "surrogateescape"), context._replace(escaped_bytes=True)
 
-    def is_binary(self) -> bool:
-        return encoding.is_binary(self.head)
+    def is_surely_text(self) -> bool:
+        """By its name. A few control bytes must then not hide it from the check."""
+        return True
+
+    def _is_binary(self) -> bool:
+        if not encoding.is_binary(self.head):
+            return False
+        is_utf8 = "\ufffd" not in self.head.decode("utf-8", "replace")[:-1]
+        return not (is_utf8 and self.head.count(0) <= len(self.head) // 2 and self.is_surely_text())
 
     def _require_utf8_head(self) -> None:
         if wide := encoding.wide_encoding(self.head):
             named = self.context.from_encoding or ""
             raise self._not_utf8(wide, named in (wide, wide[:6]), 1, 1)
-        if self.is_binary():
+        if self._is_binary():
+            if is_dataset(self.source.path):
+                raise Error("it holds binary data; if it is compressed, give it the suffix of its codec")
             raise NotText("binary")
 
     def _require_mostly_utf8(self) -> None:

@@ -32,16 +32,8 @@ class TextDocument(StreamDocument):
     def bom_breaks(self) -> str | None:
         return "hides `#!` from the kernel" if self.head.startswith(b"#!", self.start) else None
 
-    def is_binary(self) -> bool:
-        # Otherwise a few control bytes would hide a source file from the check.
-        if not super().is_binary():
-            return False
-        known = suffix_of(self.source.path) and self.language != source_code.UNKNOWN
-        return (
-            not known
-            or "\ufffd" in self.head.decode("utf-8", "replace")[:-1]
-            or self.head.count(0) > len(self.head) // 2
-        )
+    def is_surely_text(self) -> bool:
+        return bool(suffix_of(self.source.path)) and self.language != source_code.UNKNOWN
 
     def ignores_encoding(self) -> bool:
         directives = re.findall(_DIRECTIVE, self.head.replace(b"\0", b""))
