@@ -10,8 +10,8 @@ from .formats.base import Segment, spliced
 from .formats.fields import matcher
 from .model import Context, Fault, Finding, Location, Rule, unsafe_because
 from .prefilter import PADDING, Dispatcher, Scanner, Spelling, encoded, unescaped
+from .siblings import Siblings, is_usual, usual_twin
 from .unicode.classes import Range, compiled
-from .unicode.collisions import Siblings, is_usual, usual_twin
 
 #: How much of the line a finding carries on each side.
 EXCERPT = 60

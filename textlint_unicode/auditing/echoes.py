@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from ..formats.source_code import fenced_blocks
 from ..unicode.classes import compiled
 from ..unicode.display import difference
-from .loose import HIDDEN, TOKEN, Loose, Spot, kind_of, oddities
+from .alignment import Change, applied, changes_between, edge, spelling
+from .loose import HIDDEN, TOKEN, Loose, Spot, oddities
 from .shown import Occurrence, Shown
 
 Span = tuple[int, int]
@@ -159,25 +160,25 @@ class _Search:
         self, start: int, end: int, strict: bool, whole: bool, occurrences: list[Occurrence]
     ) -> Iterator[Echo]:
         loose, length = self._loose, end - start
-        mine = _spelling(loose, start, length, whole)
+        mine = spelling(loose, start, length, whole)
         if len(occurrences) > 1 and not whole:
             occurrences = self._best_placed(start, end, occurrences)
         spellings: dict[str, Occurrence] = {}
         for occurrence in occurrences:
-            spellings.setdefault(_spelling(occurrence.loose, occurrence.start, length, whole), occurrence)
+            spellings.setdefault(spelling(occurrence.loose, occurrence.start, length, whole), occurrence)
         if mine in spellings:
             return
-        restored: dict[str, tuple[int, list[_Change]]] = {}
-        first = loose.after(start) - (len(_edge(loose, start)) if whole else 0)
+        restored: dict[str, tuple[int, list[Change]]] = {}
+        first = loose.after(start) - (len(edge(loose, start)) if whole else 0)
         for occurrence in spellings.values():
             changes = [
                 change
-                for change in _changes(loose, start, occurrence, length, whole)
+                for change in changes_between(loose, start, occurrence, length, whole)
                 if (strict or not change.visible) and change.start >= self._reported
             ]
             if not changes:
                 return
-            restored.setdefault(_applied(loose.text, first, first + len(mine), changes), (occurrence.message, changes))
+            restored.setdefault(applied(loose.text, first, first + len(mine), changes), (occurrence.message, changes))
         every = [change for _, changes in restored.values() for change in changes]
         low, high = self._whole_words(
             min(c.start for c in every),
@@ -186,7 +187,7 @@ class _Search:
             first + len(mine),
         )
         self._reported = high
-        originals = {_applied(loose.text, low, high, changes): message for message, changes in restored.values()}
+        originals = {applied(loose.text, low, high, changes): message for message, changes in restored.values()}
         kinds: dict[str, tuple[str, str]] = {}
         for change in next(iter(restored.values()))[1]:
             kinds.setdefault(change.kind, (loose.text[change.start : change.end], change.original))
@@ -214,51 +215,3 @@ class _Search:
         start = max(text.rfind(" ", max(low, start - _REACH), max(start - 1, low)) + 1, start - _REACH, low)
         space = text.find(" ", end + 1, min(high, end + _REACH))
         return start, space if space >= 0 else min(high, end + _REACH)
-
-
-class _Change(NamedTuple):
-    start: int
-    end: int
-    original: str
-    kind: str
-    visible: bool
-
-
-def _edge(loose: Loose, index: int) -> str:
-    """The invisible characters at one end of a name. A space there is no part of it."""
-    return loose.text[loose.before(index) : loose.after(index)].strip()
-
-
-def _spelling(loose: Loose, start: int, length: int, with_edges: bool) -> str:
-    inner = loose.text[loose.after(start) : loose.before(start + length)]
-    return _edge(loose, start) + inner + _edge(loose, start + length) if with_edges else inner
-
-
-def _changes(mine: Loose, start: int, other: Occurrence, length: int, with_edges: bool) -> Iterator[_Change]:
-    """Line the two up at each folded character and at each gap between two."""
-
-    def bounds(loose: Loose, first: int) -> list[int]:
-        return [
-            bound for index in range(first, first + length + 1) for bound in (loose.before(index), loose.after(index))
-        ]
-
-    here, there = bounds(mine, start), bounds(other.loose, other.start)
-    step = 0
-    while step < len(here) - 1:
-        end = step + 1
-        # One character may fold to several, as a ligature does. The later ones then span nothing.
-        while step % 2 and end + 2 < len(here) and (here[end + 1] == here[end + 2] or there[end + 1] == there[end + 2]):
-            end += 2
-        ours, theirs = mine.text[here[step] : here[end]], other.loose.text[there[step] : there[end]]
-        at_edge = step in (0, len(here) - 2)
-        if ours != theirs and not (at_edge and (not with_edges or any(map(str.isspace, ours + theirs)))):
-            yield _Change(here[step], here[end], theirs, *kind_of(ours, theirs))
-        step = end
-
-
-def _applied(text: str, start: int, end: int, changes: list[_Change]) -> str:
-    parts = []
-    for change in changes:
-        parts += [text[start : change.start], change.original]
-        start = change.end
-    return "".join(parts) + text[start:end]

@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple, Protocol, TypeVar
 
 from ..model import Context, Edit, Fault, Finding, Source
 from ..prefilter import Scanner, Spelling
-from ..unicode.collisions import Siblings
+from ..siblings import Siblings
 from . import storage
 from .fields import nested
 from .source_code import CodeMap

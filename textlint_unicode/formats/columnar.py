@@ -11,7 +11,7 @@ from typing import Any
 
 from ..model import Context, Error, Location, optional
 from ..prefilter import PADDING, Scanner, unescaped, with_unusual_characters
-from ..unicode.collisions import Siblings
+from ..siblings import Siblings
 from .base import Block, Document, Piece, Place, Scanners, Segment
 from .fields import OFFSET_NAME, SHIFTS_OFFSETS, field_name, matcher
 

@@ -9,12 +9,13 @@ from typing import Any
 
 from ..model import Context, Location, Source
 from ..prefilter import Scanner, Spelling, unescaped, with_unusual_characters
-from ..unicode.collisions import Siblings
+from ..siblings import Siblings
 from . import suffix_of
 from .base import Segment
 from .dialect import Cell, Layout, sniff
 from .fields import OFFSET_NAME, SHIFTS_OFFSETS
-from .stream import StoredSegment, StreamBlock, StreamDocument
+from .stream import StreamDocument
+from .stream_block import StoredSegment, StreamBlock
 
 #: A quote that does not close within this many bytes is a stray one.
 _LONGEST_QUOTED = 1 << 26

@@ -9,13 +9,14 @@ from typing import Any
 
 from ..model import Context, Fault, Location, Source
 from ..prefilter import Spelling, unescaped
-from ..unicode.collisions import Siblings
+from ..siblings import Siblings
 from .base import Note, Record, Segment
 from .fields import OFFSET_NAME, SHIFTS_OFFSETS, field_name
 from .json_spelling import json_spelling
 from .json_strings import LINE_SEPARATORS, escaped_like, stored_end
 from .json_walker import Frame, Walker, decoded, key_text
-from .stream import StoredSegment, StreamBlock, StreamDocument
+from .stream import StreamDocument
+from .stream_block import StoredSegment, StreamBlock
 
 OFFSETS = b"|".join(
     [

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..model import Context, Source
 from ..prefilter import Scanner, Spelling, unescaped
-from ..unicode.collisions import Siblings
+from ..siblings import Siblings
 from .base import Note, Piece, Record, Segment
 from .json_block import (
     OFFSETS,
@@ -22,7 +22,7 @@ from .json_block import (
 from .json_lines import JsonLines
 from .json_spelling import json_spelling
 from .json_walker import Frame, Walker
-from .stream import StreamBlock
+from .stream_block import StreamBlock
 
 
 class State(NamedTuple):

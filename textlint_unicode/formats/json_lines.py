@@ -14,7 +14,7 @@ from .base import Block, Note, Record, Segment
 from .json_block import OFFSETS, WORTH_MSGSPEC, JsonBase, JsonBlock, JsonString, syntax_checker, syntax_error
 from .json_strings import LINE_SEPARATORS
 from .json_walker import Frame, Walker
-from .stream import StoredSegment, StreamBlock
+from .stream_block import StoredSegment, StreamBlock
 
 
 class JsonLines(JsonBase):

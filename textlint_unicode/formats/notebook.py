@@ -13,7 +13,7 @@ from .json_block import JsonString
 from .json_document import DocumentBlock, JsonDocument, State
 from .json_walker import Walker
 from .source_code import IN_CODE, CodeMap
-from .stream import StreamBlock
+from .stream_block import StreamBlock
 
 
 class Notebook(JsonDocument):

@@ -1,16 +1,16 @@
-"""What all formats that are UTF-8 byte streams share: blocks, positions, encodings and splices."""
+"""What all formats that are UTF-8 byte streams share: pieces, blocks, encodings and rewriting."""
 
 import codecs
-import io
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import IO, Any
 
-from ..model import Context, Edit, Error, Fault, Finding, Source
-from ..prefilter import PADDING, Scanner, Spelling, unescaped
+from ..model import Context, Edit, Error, Finding, Source
+from ..prefilter import Scanner, Spelling, unescaped
 from . import encoding, is_dataset, storage, suffix_of
-from .base import Block, Document, NotText, Piece, Place, Scanners, Segment
+from .base import Block, Document, NotText, Piece, Scanners
+from .stream_block import BomBlock, StreamBlock
 
 BLOCK_SIZE = 1 << 18
 HEAD_SIZE = 1 << 16
@@ -48,7 +48,7 @@ class StreamDocument(Document):
         return data.rfind(self.newline) + 1, state
 
     @abstractmethod
-    def block(self, data: bytes, offset: int, state: Any, scanner: Scanner | None) -> "StreamBlock": ...
+    def block(self, data: bytes, offset: int, state: Any, scanner: Scanner | None) -> StreamBlock: ...
 
     def bom_breaks(self) -> str | None:
         """What a leading BOM breaks in this file."""
@@ -96,7 +96,7 @@ class StreamDocument(Document):
                 return
             piece = aligned
         if piece.start == 0 and self.start and (broken := self.bom_breaks()):
-            yield _BomBlock(self.context, broken)
+            yield BomBlock(self.context, broken)
         # The planner has found where such a piece ends, and cutting it again would repeat that work.
         size = piece.end - piece.start + 1 if self.sequential and piece.end else BLOCK_SIZE
         size = max(size, _REQUEST_SIZE) if self.source.is_remote else size
@@ -222,98 +222,3 @@ def _copy(stream: IO[bytes], output: IO[bytes], length: int) -> None:
     while length and (data := stream.read(min(length, 1 << 20))):
         output.write(data)
         length -= len(data)
-
-
-def _count_lines(data: bytes, newline: bytes) -> int:
-    # Where lines are long, splitting finds their ends three times as fast as counting does.
-    if newline == b"\n" and data.count(newline, 0, 4096) < 16:
-        return len(io.BytesIO(data).readlines()) - (not data.endswith(newline))
-    return data.count(newline)
-
-
-class StreamBlock(Block):
-    def __init__(
-        self, document: StreamDocument, data: bytes, offset: int, scanner: Scanner | None, column: int = 0
-    ) -> None:
-        self.document = document
-        self.offset = offset
-        self.size = len(data)
-        self.newline = document.newline
-        self.lines = _count_lines(data, self.newline)
-        self.data = data + (self.newline + PADDING)
-        self._scanner = scanner
-        self._first_column = column
-        self._cursor = (0, 1, column)
-
-    @abstractmethod
-    def survey(self) -> None:
-        """Take note of what the block holds besides its segments."""
-
-    def next_hit(self, position: int, line_end: int | None = None) -> int | None:
-        """A byte of the first hit after `position`, or that very one if nothing is filtered."""
-        if position >= self.size:
-            return None
-        if self._scanner is None:
-            return position
-        # One byte back, since a trigger may begin with the line end or quote before its text.
-        hit = self._scanner.next_hit(self.data, max(position - 1, 0), line_end and line_end + 1)
-        return None if hit is None else min(max(hit, position), self.size)
-
-    def line_at(self, hit: int) -> tuple[int, int]:
-        """The start of the line that holds a byte, and the position of its line end."""
-        return self.data.rfind(self.newline, 0, hit) + 1, self.data.index(self.newline, hit)
-
-    def locate(self, position: int) -> tuple[int, int]:
-        """The line of a byte, and how many code points precede it there."""
-        known, line, column = self._cursor if position >= self._cursor[0] else (0, 1, self._first_column)
-        if breaks := self.data.count(self.newline, known, position):
-            known, line, column = self.data.rindex(self.newline, known, position) + 1, line + breaks, 0
-        column += len(self.data[known:position].decode("utf-8", "surrogateescape"))
-        self._cursor = (position, line, column)
-        return line, column
-
-
-class StoredSegment(Segment):
-    """Text that lies in a block as plain UTF-8. Subclasses add their escapes."""
-
-    def __init__(self, block: StreamBlock, start: int, text: str, context: Context) -> None:
-        self.text = text
-        self.context = context
-        self.block = block
-        self.start = self._byte = start
-        self._index = 0
-
-    def advance(self, byte: int, start: int, end: int) -> int:
-        """Where the text from `start` to `end` stops in the block, given the byte where it begins."""
-        return byte + len(self.text[start:end].encode("utf-8", "surrogateescape"))
-
-    def stored(self, replacement: str, old: bytes) -> bytes:
-        return replacement.encode("utf-8", "surrogateescape")
-
-    def place(self, start: int, end: int, replacement: str | None) -> Place:
-        block = self.block
-        if start < self._index:
-            self._byte, self._index = self.start, 0
-        first = self._byte = self.advance(self._byte, self._index, start)
-        self._index = start
-        last = self.advance(first, start, end)
-        old = block.data[first:last]
-        line, column = block.locate(first)
-        edit = None
-        if replacement is not None:
-            edit = (block.offset + first, block.offset + last, self.stored(replacement, old))
-        return line, column + 1, len(old.decode("utf-8", "surrogateescape")), edit
-
-
-class _BomBlock(Block):
-    def __init__(self, context: Context, broken: str) -> None:
-        self._segment = _Bom("", context)
-        self._segment.faults = [("bom", Fault(0, 0, f"the byte order mark {broken}", "", True))]
-
-    def segments(self) -> Iterator[Segment]:
-        yield self._segment
-
-
-class _Bom(Segment):
-    def place(self, start: int, end: int, replacement: str | None) -> Place:
-        return 1, 1, 0, (0, len(codecs.BOM_UTF8), b"")

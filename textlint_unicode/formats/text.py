@@ -12,7 +12,8 @@ from ..unicode.normal import fold
 from . import source_code, suffix_of
 from .base import Directive, Record, Segment
 from .source_code import CodeMap
-from .stream import StoredSegment, StreamBlock, StreamDocument
+from .stream import StreamDocument
+from .stream_block import StoredSegment, StreamBlock
 
 _DIRECTIVE = rb"textlint-unicode: *ignore(-next-line|-file)? ?\[([\w, -]+)\]"
 _KEY = r"""(?m)^[ \t\[]*+["']?+([^\n"':=\]#]+?)["']?[ \t]?[:=\]]"""

@@ -9,7 +9,7 @@ from functools import partial
 from ..engine import EXCERPT
 from ..formats.base import Segment
 from ..model import Context, Entry, Finding, Location
-from ..unicode.collisions import Siblings
+from ..siblings import Siblings
 from .settings import Settings, engine_for
 
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from ..model import Fault, Location
-from .classes import UNUSUAL_IN_KEY
-from .display import contrast, quoted
-from .normal import fold, normalize
+from .model import Fault, Location
+from .unicode.classes import UNUSUAL_IN_KEY
+from .unicode.display import contrast, quoted
+from .unicode.normal import fold, normalize
 
 
 def is_usual(key: str) -> bool:

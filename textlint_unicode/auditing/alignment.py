@@ -1,0 +1,55 @@
+"""Lines up two spellings of one folded string, and lists where they differ."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .loose import Loose, kind_of
+from .shown import Occurrence
+
+
+class Change(NamedTuple):
+    start: int
+    end: int
+    original: str
+    kind: str
+    visible: bool
+
+
+def edge(loose: Loose, index: int) -> str:
+    """The invisible characters at one end of a name. A space there is no part of it."""
+    return loose.text[loose.before(index) : loose.after(index)].strip()
+
+
+def spelling(loose: Loose, start: int, length: int, with_edges: bool) -> str:
+    inner = loose.text[loose.after(start) : loose.before(start + length)]
+    return edge(loose, start) + inner + edge(loose, start + length) if with_edges else inner
+
+
+def changes_between(mine: Loose, start: int, other: Occurrence, length: int, with_edges: bool) -> Iterator[Change]:
+    """Line the two up at each folded character and at each gap between two."""
+
+    def bounds(loose: Loose, first: int) -> list[int]:
+        return [
+            bound for index in range(first, first + length + 1) for bound in (loose.before(index), loose.after(index))
+        ]
+
+    here, there = bounds(mine, start), bounds(other.loose, other.start)
+    step = 0
+    while step < len(here) - 1:
+        end = step + 1
+        # One character may fold to several, as a ligature does. The later ones then span nothing.
+        while step % 2 and end + 2 < len(here) and (here[end + 1] == here[end + 2] or there[end + 1] == there[end + 2]):
+            end += 2
+        ours, theirs = mine.text[here[step] : here[end]], other.loose.text[there[step] : there[end]]
+        at_edge = step in (0, len(here) - 2)
+        if ours != theirs and not (at_edge and (not with_edges or any(map(str.isspace, ours + theirs)))):
+            yield Change(here[step], here[end], theirs, *kind_of(ours, theirs))
+        step = end
+
+
+def applied(text: str, start: int, end: int, changes: list[Change]) -> str:
+    parts = []
+    for change in changes:
+        parts += [text[start : change.start], change.original]
+        start = change.end
+    return "".join(parts) + text[start:end]
