@@ -53,6 +53,27 @@ def test_accepted_findings_are_not_fixed(accepted):
     assert accepted.read("a.txt") == OLD["a.txt"] + "three \xe9"
 
 
+def test_a_partial_run_keeps_the_other_entries(accepted):
+    accepted.write({"a.txt": "one e\u0301"}).run("check", "a.txt", "--write-baseline", "base.json")
+    done = accepted.run("check", "--baseline", "base.json")
+    assert done.returncode == 0 and "and 0 stale" in done.err
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--write-baseline", "a.txt"],
+        ["a.txt", "--output-file", "a.txt"],
+        ["--baseline", "base.json", "--output-file", "base.json"],
+        ["--write-baseline", "s3://bucket/a"],
+    ],
+)
+def test_no_input_is_replaced(accepted, flags):
+    before = accepted.read("base.json")
+    assert accepted.run("check", *flags).returncode == 2
+    assert (accepted.read("a.txt"), accepted.read("base.json")) == (OLD["a.txt"], before)
+
+
 def test_an_incomplete_run_writes_none(accepted):
     text = accepted.read("base.json")
     assert accepted.run("check", "missing", "--write-baseline", "base.json").returncode == 2

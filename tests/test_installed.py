@@ -106,6 +106,16 @@ def test_the_plain_hook_checks_what_is_staged(project):
         assert (done.returncode, "-a b.txt:1:4" in done.stderr) == (status, bool(status))
 
 
+def test_the_plain_hook_sees_the_baseline_and_twin_names(project):
+    project.write({"textlint-unicode.toml": 'baseline = "known.json"', "re\u0301.md": ""}).git("init")
+    project.run("check", "--write-baseline", "known.json")
+    project.git("add", ".")
+    project.git("commit", "-m", "Add")
+    shutil.copy(ROOT / "hooks/pre-commit", project.root / ".git/hooks")
+    project.write({"r\xe9.md": ""}).git("add", ".")
+    assert "key-collision" in project.git("commit", "-m", "Add", check=False, env={"PATH": OWN_PATH}).stderr
+
+
 def test_actionlint(repository):
     if not shutil.which("actionlint"):
         unavailable("needs actionlint on PATH")

@@ -95,6 +95,14 @@ def test_fixes_go_to_output(project, s3):
     assert gzip.decompress(client.get_object(Bucket="bucket", Key="fixed/b.jsonl.gz")["Body"].read()) == shard(NFC)
 
 
+def test_odd_names_and_originals_survive(project):
+    project.write({"d/a?v=1.jsonl": shard(NFD), "d/b[1].txt": NFD})
+    assert project.spots(f"file://{project.root}/d", keys=["record"]) == [(3,), (None,)]
+    assert len(project.findings(f"file://{project.root}/d/b[1].txt")) == 1
+    assert project.run("check", f"file://{project.root}/d", "--output", ".").returncode == 2
+    assert project.read("d/b[1].txt") == NFD
+
+
 def test_on_a_local_ray_cluster(project, s3):
     flags = ["s3://bucket/data"]
     assert project.findings(*flags, "--executor", "ray", env={"RAY_ADDRESS": "local"}) == project.findings(*flags)

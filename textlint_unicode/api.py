@@ -114,7 +114,7 @@ def audit(prompt: Exchange, response: Exchange, *, tokenizer: str | None = None)
 
 
 def restore(prompt: Exchange, response: Response) -> Response:
-    """A copy of the response with the prompt's bytes put back. A span with two possible originals is left."""
+    """A copy of the response with the prompt's bytes put back. It applies only the safe fixes."""
     _require_exchanges(prompt, response)
     settings = Settings(auditing=True, select=("re-encoded",))
     result: Response = objects.restored(prompt, response, Judge(engine_for(settings), settings.context))

@@ -12,7 +12,7 @@ USAGE = "[OPTIONS] LOG ... | --prompt FILE --response FILE"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("logs", nargs="*", metavar="LOG", help="log files, folders of them, or - for stdin")
+    parser.add_argument("paths", nargs="*", metavar="LOG", help="log files, folders of them, or - for stdin")
     group = parser.add_argument_group("input")
     group.add_argument("--prompts", metavar="FILE", help="the prompts, joined to the responses by id")
     group.add_argument("--prompt-field", action="append", metavar="NAME", help="where an unknown shape has its prompt")
@@ -23,10 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if bool(options.prompt) != bool(options.response) or bool(options.logs) == bool(options.prompt):
+    if bool(options.prompt) != bool(options.response) or bool(options.paths) == bool(options.prompt):
         raise Error("audit takes logs, or else both --prompt and --response")
     settings = settings_from(options, auditing=True)._replace(prompt=options.prompt, prompts=options.prompts)
-    paths = options.logs or [options.response]
+    paths = options.paths or [options.response]
     if "-" in paths and len(paths) > 1:
         raise Error("stdin cannot be audited together with other logs")
     with Audit(settings, progress) as audit:

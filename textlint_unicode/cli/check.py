@@ -27,7 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--max-rate", metavar="SHARE", help="the share of records that may have findings: 0.01 or 1%%")
     group.add_argument("--max-tokens", type=int, metavar="N", help="report values that are equal once cut")
-    group.add_argument("--output", metavar="DIR", help="write fixed copies there and leave the files as they are")
     add_shared(parser)
 
 

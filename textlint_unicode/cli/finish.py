@@ -36,7 +36,7 @@ def finish(check: Check, stdin: Source | None = None, arguments: Sequence[str] =
 
         apply_fixes(check, stdin, arguments)
     if settings.write_baseline:
-        _write_baseline(check, settings.write_baseline, summary)
+        _write_baseline(check, settings.write_baseline, arguments, summary)
     elif settings.output_file:
         from ..run.writes import creating
 
@@ -71,11 +71,12 @@ def _report(check: Check, summary: Summary, stream: TextIO) -> None:
         deque(findings, maxlen=0)
 
 
-def _write_baseline(check: Check, path: str, summary: Summary) -> None:
-    from ..run.baseline import dump
+def _write_baseline(check: Check, path: str, arguments: Sequence[str], summary: Summary) -> None:
+    from ..run.baseline import Baseline
     from ..run.writes import creating
 
-    content, count = dump(check.findings(), path)
+    rules = {rule.name for rule in check.settings.rules}
+    content, count = Baseline(path, must_exist=False).updated(check.findings(), arguments, rules)
     if check.ledger.errors:
         check.ledger.fail(path, "not written, since it would lack the findings of what could not be read")
         return

@@ -1,8 +1,9 @@
 """The flags that several commands share, and the way from flags to settings."""
 
 import argparse
+import os
 
-from ..model import Error
+from ..model import Error, is_url
 from ..run import config
 from ..run.settings import Settings
 
@@ -18,6 +19,7 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--fix", action=argparse.BooleanOptionalAction, help="apply the safe fixes")
     switch("--unsafe-fixes", "with --fix or --diff, apply the other fixes too")
     switch("--diff", "print the fixes as a diff and change nothing")
+    group.add_argument("--output", metavar="DIR", help="write fixed copies there and leave the files as they are")
     group = parser.add_argument_group("rules (names are separated by commas)")
     rules("--select", "run only these rules")
     rules("--extend-select", "run these rules too")
@@ -47,8 +49,11 @@ def settings_from(options: argparse.Namespace, auditing: bool = False) -> Settin
     settings = config.with_flags(config.load(), {key: flags[key] for key in flags.keys() & config.KEYS.keys()})
     if options.write_baseline:
         settings = settings._replace(baseline=None, write_baseline=options.write_baseline)
+    if settings.output_file == "-":
+        settings = settings._replace(output_file=None)
+    _protect_inputs(settings, options)
     if auditing:
-        settings = settings._replace(auditing=True, output=None, across_files=False, field=(), key=())
+        settings = settings._replace(auditing=True, across_files=False, field=(), key=())
     if settings.tokenizer:
         from ..run.token_stage import load_tokenizers
 
@@ -65,3 +70,16 @@ def settings_from(options: argparse.Namespace, auditing: bool = False) -> Settin
     if settings.max_tokens and all(name.startswith("builtin:") for name in settings.tokenizer):
         raise Error("--max-tokens needs a --tokenizer that has ids")
     return settings
+
+
+def _protect_inputs(settings: Settings, options: argparse.Namespace) -> None:
+    files = settings.output_file, settings.write_baseline, settings.baseline
+    if any(is_url(path) for path in files if path):
+        raise Error("a report or a baseline must be a local file")
+    if settings.output_file and settings.write_baseline and options.output_file:
+        raise Error("--write-baseline makes no report, so it takes no --output-file")
+    if settings.output_file and os.path.isfile(settings.output_file):
+        given = [getattr(options, name, None) for name in ("prompt", "prompts", "response")]
+        for path in filter(None, [*options.paths, *given, settings.baseline]):
+            if os.path.exists(path) and os.path.samefile(path, settings.output_file):
+                raise Error(f"the report would replace {path}")

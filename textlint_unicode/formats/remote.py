@@ -13,7 +13,7 @@ from ..model import Error, Source, optional
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-_SECRET_NAME = "(?i)secret|token|password|access_key|account_key"
+_SECRET_NAME = "(?i)(?:secret|token|password|access_key|account_key)(?:_|$)"
 _IN_URL = r"(?<=://)[^/\s]*@|\?[^\s?]*=[^\s'\"]*"
 
 
@@ -47,7 +47,7 @@ def expand(url: str) -> Iterator[Source]:
     """The objects that a URL, a prefix or a glob stands for."""
     with _explained():
         file_system, path = _file_system(url)
-        if re.search(r"[*?\[]", path) and not url.startswith("http"):
+        if re.search(r"[*?\[]", path) and not url.startswith("http") and not file_system.exists(path):
             found = [name for name, info in file_system.glob(path, detail=True).items() if info["type"] == "file"]
         elif file_system.info(path)["type"] == "directory":
             found = file_system.find(path)
@@ -58,8 +58,10 @@ def expand(url: str) -> Iterator[Source]:
     # What stands before the path holds the scheme, and may hold a user's name and a password.
     lead = url[: url.rindex(path)] if path in url else url[: url.index("://") + 3]
     for name in sorted(found):
-        location = url if name == path else lead + name
-        yield Source(without_credentials(location), location)
+        if url.startswith("http"):  # There a query may be a signature. Elsewhere it is part of the name.
+            yield Source(without_credentials(name), name)
+        else:
+            yield Source(without_credentials(lead) + name, url if name == path else lead + name)
 
 
 @lru_cache(maxsize=256)

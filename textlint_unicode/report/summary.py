@@ -113,6 +113,8 @@ class Summary:
 
     def _headline(self, style: Style) -> str:
         total = self.counts.total()
+        if self.settings.write_baseline:
+            return "Done."
         if not total:
             return style("No findings remain." if self.ledger.changed else "No findings.", "green")
         warnings = sum(n for (path, rule, _), n in self.counts.items() if self.is_warning(path, rule))

@@ -33,7 +33,8 @@ class Audit(Check):
             recognised.update([path] if usable else [])
             fields[path] |= tally.fields_seen
 
-        self.results = self._scan(self.examiner, entries, self.ledger, gather)
+        self.entries = list(entries)
+        self.results = self._scan(self.examiner, self.entries, self.ledger, gather)
         for path, result in self.results.items():
             if path not in recognised and not result.unread and self.settings.prompt is None:
                 seen = f"its fields are {', '.join(sorted(fields[path]))}" if fields[path] else "it has no JSON objects"

@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from urllib.parse import unquote
 
 from ..model import Error, Finding
@@ -14,41 +15,44 @@ _FIELDS = ("rule", "field", "text", "context")
 _Known = Counter[tuple[str, ...]]
 
 
+_real_folder = cache(os.path.realpath)
+
+
+def _resolved(path: str) -> str:
+    folder, name = os.path.split(os.path.abspath(path))
+    return os.path.join(_real_folder(folder), name)
+
+
 def _from_folder(path: str, baseline: str) -> str:
     """Paths start at the baseline's folder, so that it works from any directory."""
     if "://" not in path and path != "-":
-        path = os.path.relpath(path, os.path.dirname(baseline) or ".").replace(os.sep, "/")
+        path = os.path.relpath(_resolved(path), os.path.dirname(_resolved(baseline))).replace(os.sep, "/")
     return in_ascii(path)
 
 
-def dump(findings: Iterable[Finding], path: str) -> tuple[str, int]:
-    """The file's text, sorted and with one entry a line, and the number of findings."""
-    names: dict[str, str] = {}
-    counts = Counter(
-        (names.get(found.path) or names.setdefault(found.path, _from_folder(found.path, path)), *identity(found))
-        for found in findings
-    )
-    entries = (
-        dict(zip(("path", *_FIELDS, "count"), (*key, count), strict=True)) for key, count in sorted(counts.items())
-    )
-    lines = ",\n".join(f"  {json.dumps(entry)}" for entry in entries)
-    return f'{{"version": {VERSION}, "findings": [\n{lines}\n]}}\n', counts.total()
+@cache
+def _scopes(arguments: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(os.path.join(os.path.realpath(argument), "") for argument in arguments)
 
 
 class Baseline:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, must_exist: bool = True) -> None:
         self._path = path
         self._known: dict[str, _Known] = defaultdict(Counter)
         #: By path, what the last reading of its findings did not match.
         self._unmatched: dict[str, _Known] = {}
+        if not (must_exist or (os.path.exists(path) and os.path.getsize(path))):
+            return
         try:
             with open(path, "rb") as file:
                 self._read(json.load(file))
         except OSError as error:
             raise Error(f"cannot read the baseline {path}: {error.strerror}; make it with --write-baseline") from error
         except (ValueError, KeyError, TypeError, RecursionError) as error:
-            advice = "restore it, or make it anew with --write-baseline"
-            raise Error(f"the baseline {path} is corrupt ({type(error).__name__}: {error}); {advice}") from error
+            advice = "restore it, or delete it and run --write-baseline"
+            raise Error(
+                f"the baseline {path} is corrupt or another kind of file ({type(error).__name__}: {error}); {advice}"
+            ) from error
 
     def _read(self, content: dict[str, list[dict[str, str]]]) -> None:
         version: object = content["version"]
@@ -75,11 +79,23 @@ class Baseline:
     def outcome(self, arguments: Sequence[str], rules: set[str]) -> tuple[int, int]:
         """How many findings it matched, and how many of its entries this run should have found and did not."""
         matched = sum(self._known[name].total() - left.total() for name, left in self._unmatched.items())
-        folder = os.path.dirname(self._path)
-        scopes = tuple(os.path.join(os.path.abspath(argument), "") for argument in arguments)
-        stale = 0
+        left = ((name, self._unmatched.get(name, known)) for name, known in self._known.items())
+        covered = (entries for name, entries in left if name in self._unmatched or self._is_under(name, arguments))
+        return matched, sum(count for entries in covered for key, count in entries.items() if key[0] in rules)
+
+    def _is_under(self, name: str, arguments: Sequence[str]) -> bool:
+        path = os.path.join(os.path.dirname(_resolved(self._path)), unquote(name, errors="surrogatepass"))
+        return os.path.join(os.path.normpath(path), "").startswith(_scopes(tuple(arguments)))
+
+    def updated(self, findings: Iterable[Finding], arguments: Sequence[str], rules: set[str]) -> tuple[str, int]:
+        """The new file's text, and how many findings the run gave. Other paths and rules keep their entries."""
+        name_of = cache(lambda path: _from_folder(path, self._path))
+        counts: _Known = Counter((name_of(found.path), *identity(found)) for found in findings)
+        accepted, seen = counts.total(), {key[0] for key in counts}
         for name, known in self._known.items():
-            path = os.path.abspath(os.path.join(folder, unquote(name, errors="surrogatepass")))
-            if name in self._unmatched or os.path.join(path, "").startswith(scopes):
-                stale += sum(count for key, count in self._unmatched.get(name, known).items() if key[0] in rules)
-        return matched, stale
+            covered = name in seen or self._is_under(name, arguments)
+            counts.update({(name, *key): count for key, count in known.items() if not (covered and key[0] in rules)})
+        fields = ("path", *_FIELDS, "count")
+        entries = (dict(zip(fields, (*key, count), strict=True)) for key, count in sorted(counts.items()))
+        lines = ",\n".join(f"  {json.dumps(entry)}" for entry in entries)
+        return f'{{"version": {VERSION}, "findings": [\n{lines}\n]}}\n', accepted

@@ -30,6 +30,7 @@ def _inside(path: str, arguments: Sequence[str]) -> str:
 
 
 def _real(path: str) -> str:
+    path = path.removeprefix("file://")
     return path if is_url(path) else os.path.realpath(path)
 
 

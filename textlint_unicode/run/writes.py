@@ -71,8 +71,9 @@ def creating(path: str) -> Iterator[TextIO]:
     """For a report or a baseline."""
     try:
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        is_device = os.path.exists(path) and not os.path.isfile(path)  # Such as /dev/stdout.
-        with open(path, "wb") if is_device else _staged(path) as output:
+        # /dev/stdout may lead to a regular file that others write to as well.
+        is_device = path.startswith(("/dev/std", "/dev/fd/")) or (os.path.exists(path) and not os.path.isfile(path))
+        with open(path, "ab") if is_device else _staged(path) as output:
             text = io.TextIOWrapper(output, "utf-8", "backslashreplace", "\n")
             yield text
             text.detach()
