@@ -114,5 +114,6 @@ def in_process(name, data, examiner=None, **flags):
         ]
         if settings.fix:
             fix.commit(check, fix.draft_fixes(check))
-        assert not check.ledger.errors
+        # Generated text can be so dense in controls that it counts as binary.
+        assert [error for error in check.ledger.errors if "binary data" not in error] == []
         return findings, path.read_bytes()

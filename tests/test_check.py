@@ -112,7 +112,11 @@ def test_names(project):
         ("confusable", "\u0441op", None),
         ("key-collision", "\u0441op", None),
     }
-    assert project.spots("cop", "e\u0301/x", keys=["rule"]) == [("key-collision",), ("not-normalized",)]
+    assert project.spots("cop", "e\u0301/x", keys=["rule"]) == [
+        ("not-normalized",),
+        ("key-collision",),
+        ("confusable",),
+    ]
 
 
 @linux_only

@@ -73,7 +73,9 @@ def _changed(array: Any, changes: list[_Change]) -> Any:
         children = [array.field(index) for index in range(kind.num_fields)]
         for index, inside in _by_first_step(changes).items():
             children[index] = _changed(children[index], inside)
-        return pa.StructArray.from_arrays(children, fields=list(kind), mask=array.is_null())
+        # Older releases of pyarrow abort if the entries of a map have a validity buffer.
+        nulls = array.is_null() if array.null_count else None
+        return pa.StructArray.from_arrays(children, fields=list(kind), mask=nulls)
     fixed_size = pa.types.is_fixed_size_list(kind)
     offsets = None if fixed_size else array.offsets.to_pylist()
     items = [

@@ -54,6 +54,13 @@ def is_binary(head: bytes) -> bool:
     return controls > max(2, len(sample) // 10)
 
 
+def is_surely_binary(head: bytes) -> bool:
+    """A stricter test, for a file whose name says that it is text."""
+    controls = len(head) - len(head.translate(None, _CONTROLS))
+    is_utf8 = "\ufffd" not in head.decode("utf-8", "replace")[:-1]
+    return head.count(0) > len(head) // 2 or (not is_utf8 and controls > len(head) // 20)
+
+
 def declared_encoding(head: bytes) -> str | None:
     """The legacy encoding that a file says it is in, as Python, XML, HTML and gettext files can."""
     found = re.search(_DECLARATION, head[:1024].replace(b"\0", b"").decode("latin-1"))

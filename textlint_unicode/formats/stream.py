@@ -143,8 +143,7 @@ class StreamDocument(Document):
     def _is_binary(self) -> bool:
         if not encoding.is_binary(self.head):
             return False
-        is_utf8 = "\ufffd" not in self.head.decode("utf-8", "replace")[:-1]
-        return not (is_utf8 and self.head.count(0) <= len(self.head) // 2 and self.is_surely_text())
+        return not self.is_surely_text() or encoding.is_surely_binary(self.head)
 
     def _require_utf8_head(self) -> None:
         if wide := encoding.wide_encoding(self.head):
