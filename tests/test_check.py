@@ -112,7 +112,7 @@ def test_names(project):
         ("confusable", "\u0441op", None),
         ("key-collision", "\u0441op", None),
     }
-    assert project.spots("cop", "e\u0301/x", keys=["rule"]) == [
+    assert project.spots("\u0441op", "e\u0301/x", keys=["rule"]) == [
         ("not-normalized",),
         ("key-collision",),
         ("confusable",),
@@ -254,6 +254,7 @@ def test_a_clean_run_imports_nothing_heavy(project):
     done = project.write({"a.md": "Привет, мир\n"}).run("check", "a.md", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
     heavy = {
+        "argparse",
         "regex",
         "ftfy",
         "pygments",

@@ -1,6 +1,5 @@
-"""The command. Each subcommand is a module with `add_arguments` and `run`, loaded when it is asked for."""
+"""The command: its streams, its signals, and errors without a traceback."""
 
-import argparse
 import gc
 import io
 import os
@@ -8,62 +7,34 @@ import signal
 import sys
 from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn, cast
 
-from .. import __version__
 from ..model import Error
+from ..unicode.display import visible
 
-_COMMANDS = {
-    "check": "check files, folders and datasets, and their names",
-    "audit": "compare each response in LLM logs with what the model was shown",
-    "inspect": "show a string at every layer, or where two strings part and meet again",
-    "rules": "list the rules, or explain one",
-}
-# With no width, argparse imports shutil to measure the terminal, even when no help is shown.
-_FORMATTER = partial(argparse.HelpFormatter, width=100, max_help_position=30)
+if TYPE_CHECKING:
+    from argparse import Namespace
 
 
-def _visible(text: str) -> str:
-    from ..unicode.display import visible
+class _PathsAlone:
+    """The options of `check` when none is given."""
 
-    return visible(text)
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = paths
 
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        super().error(_visible(message))
+    def __getattr__(self, name: str) -> None:
+        return None
 
 
 def _dispatch(arguments: list[str]) -> int:
-    if not arguments or arguments[0] not in _COMMANDS:
-        parser = _Parser("textlint-unicode", description="Find text that looks the same but differs in bytes.")
-        parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-        commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-        for name, purpose in _COMMANDS.items():
-            commands.add_parser(name, help=purpose)
-        parser.parse_args(arguments)
-        parser.error("the command must come first")
-    name, *rest = arguments
-    command = import_module(f"{__name__}.{name}")
-    parser = _Parser(
-        f"textlint-unicode {name}",
-        f"%(prog)s {command.USAGE}",
-        _COMMANDS[name].capitalize() + ".",
-        formatter_class=_FORMATTER,
-        allow_abbrev=False,
-    )
-    command.add_arguments(parser)
-    status: int = command.run(_parse(parser, rest))
-    return status
+    # This is how a hook runs, and argparse would take a tenth of its time.
+    if arguments[:1] == ["check"] and not any(argument.startswith("-") for argument in arguments):
+        from . import check
 
+        return check.run(cast("Namespace", _PathsAlone(arguments[1:])))
+    from .parser import dispatch
 
-def _parse(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
-    # pre-commit puts no `--` before file names, so an existing file is never taken for an option.
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    options = [f"./{a}" if a[:1] == "-" and a != "-" and os.path.lexists(a) else a for a in arguments[:end]]
-    if end < len(arguments):
-        return parser.parse_args(options + arguments[end:])
-    return parser.parse_intermixed_args(options)
+    return dispatch(arguments)
 
 
 def _interrupt(number: int, frame: object) -> NoReturn:
@@ -89,7 +60,7 @@ def main(arguments: list[str] | None = None) -> int:
         print("interrupted", file=sys.stderr)
         return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
     except (Error, OSError, MemoryError) as error:
-        print(f"error: {_visible(str(error) or 'out of memory')}", file=sys.stderr)
+        print(f"error: {visible(str(error) or 'out of memory')}", file=sys.stderr)
         if isinstance(error, OSError):
             discard_output()
         return 2

@@ -1,7 +1,7 @@
-import argparse
 import sys
 from collections.abc import Iterator
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from ..model import Entry, Error, Source
 from ..run.check import Check
@@ -9,10 +9,13 @@ from ..run.discovery import discover, display_path
 from .finish import finish, progress
 from .options import add_shared, settings_from
 
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
 USAGE = "[OPTIONS] [PATH ...]"
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: "ArgumentParser") -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders (default: .), or - for stdin")
     group = parser.add_argument_group("input")
     group.add_argument("--exclude", action="append", metavar="GLOB", help="leave these paths out")
@@ -30,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_shared(parser)
 
 
-def run(options: argparse.Namespace) -> int:
-    settings = settings_from(options)._replace(commit_message=options.commit_message)
+def run(options: "Namespace") -> int:
+    settings = settings_from(options)._replace(commit_message=bool(options.commit_message))
     paths = options.paths or ["-" if options.stdin_filename else "."]
     if "-" in paths and len(paths) > 1 and settings.fix:
         raise Error("`check - --fix` writes to stdout, so it takes no other paths")

@@ -1,14 +1,19 @@
 """The flags that several commands share, and the way from flags to settings."""
 
-import argparse
 import os
+from typing import TYPE_CHECKING
 
 from ..model import Error, is_url
 from ..run import config
 from ..run.settings import Settings
 
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
 
-def add_shared(parser: argparse.ArgumentParser) -> None:
+
+def add_shared(parser: "ArgumentParser") -> None:
+    from argparse import BooleanOptionalAction
+
     def switch(flag: str, help: str) -> None:
         group.add_argument(flag, action="store_true", default=None, help=help)
 
@@ -16,7 +21,7 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, action="append", metavar="RULES", help=help)
 
     group = parser.add_argument_group("fixes")
-    group.add_argument("--fix", action=argparse.BooleanOptionalAction, help="apply the safe fixes")
+    group.add_argument("--fix", action=BooleanOptionalAction, help="apply the safe fixes")
     switch("--unsafe-fixes", "with --fix or --diff, apply the other fixes too")
     switch("--diff", "print the fixes as a diff and change nothing")
     group.add_argument("--output", metavar="DIR", help="write fixed copies there and leave the files as they are")
@@ -44,7 +49,7 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--executor", metavar="NAME", help="local (default), or ray for the cluster in RAY_ADDRESS")
 
 
-def settings_from(options: argparse.Namespace, auditing: bool = False) -> Settings:
+def settings_from(options: "Namespace", auditing: bool = False) -> Settings:
     flags = {key.replace("_", "-"): value for key, value in vars(options).items() if value is not None}
     settings = config.with_flags(config.load(), {key: flags[key] for key in flags.keys() & config.KEYS.keys()})
     if options.write_baseline:
@@ -72,7 +77,7 @@ def settings_from(options: argparse.Namespace, auditing: bool = False) -> Settin
     return settings
 
 
-def _protect_inputs(settings: Settings, options: argparse.Namespace) -> None:
+def _protect_inputs(settings: Settings, options: "Namespace") -> None:
     files = settings.output_file, settings.write_baseline, settings.baseline
     if any(is_url(path) for path in files if path):
         raise Error("a report or a baseline must be a local file")

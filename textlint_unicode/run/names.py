@@ -67,18 +67,16 @@ class Names:
     def _listing(self, folder: str) -> list[str]:
         if folder not in self._listings:
             try:
-                self._listings[folder] = sorted(os.listdir(folder or "."))
+                self._listings[folder] = os.listdir(folder or ".")
             except (OSError, ValueError):
                 self._listings[folder] = []
         return self._listings[folder]
 
     def findings(self) -> dict[str, list[Finding]]:
         found = {}
-        for folder in self._unusual.keys() | self._named.keys():
-            listing = self._listing(folder)
-            if "".join(listing).isascii() and not self._unusual[folder]:
-                continue
-            siblings = Siblings("name", listing, partial(_location, folder))
+        # Folders with plain names alone are not listed, which would add a tenth to a hook's time.
+        for folder in list(self._unusual):
+            siblings = Siblings("name", sorted(self._listing(folder)), partial(_location, folder))
             # The odd name of a group carries the finding, even if only its twin is in the run.
             twins = {twin for name in self._named[folder] for twin in siblings.twins.get(name, ())}
             for name in self._unusual[folder] | twins:
