@@ -5,8 +5,6 @@ import io
 import os
 import signal
 import sys
-from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn, cast
 
 from ..model import Error
