@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .api import AmbiguousName, Finding, audit, check_batch, check_text, fix_batch, fix_text, resolve, restore
+    from .api import AmbiguousName, audit, check_batch, check_text, fix_batch, fix_text, resolve, restore
+    from .model import Finding
 
 __all__ = [
     "AmbiguousName",

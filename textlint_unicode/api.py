@@ -16,18 +16,6 @@ from .run.settings import Settings, engine_for
 from .run.strings import fixed_text
 from .run.twins import confirmed_in
 
-__all__ = [
-    "AmbiguousName",
-    "Finding",
-    "audit",
-    "check_batch",
-    "check_text",
-    "fix_batch",
-    "fix_text",
-    "resolve",
-    "restore",
-]
-
 Names = Iterable[str] | None
 #: A string, a list of messages, or a request or response as an SDK gives it (`model_dump()`).
 Exchange = str | list[Any] | dict[str, Any]

@@ -61,7 +61,7 @@ class Fields(NamedTuple):
 
 def _chosen(value: Any, patterns: tuple[str, ...], kind: int) -> Iterator[Part]:
     for part in all_strings(value, (), kind):
-        field = field_name(step for step in part.steps if step is not None) or ""
+        field = field_name(part.steps) or ""
         if any(matcher(pattern)(field) for pattern in patterns):
             yield from parts_of(part.text, part.steps, kind)
 
@@ -75,7 +75,7 @@ def _wrapped(value: Any) -> Iterator[Part]:
 
 
 def location_of(path: str, record: Record, steps: Steps) -> Location:
-    return Location(path, record.line, record.number, field_name(step for step in steps if step is not None))
+    return Location(path, record.line, record.number, field_name(steps))
 
 
 def prompt_of(path: str, record: Record, parts: Sequence[Part]) -> Prompt:

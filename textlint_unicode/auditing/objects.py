@@ -20,25 +20,21 @@ def _at(value: Any, steps: Steps) -> Any:
     return value
 
 
-def _field(steps: Steps) -> str | None:
-    return field_name(step for step in steps if step is not None)
-
-
 def findings_in(prompt: Any, response: Any, judge: Judge) -> Iterator[tuple[Steps, Finding]]:
     """Each finding with the steps to the string that its edit applies to."""
     shown: Shown[Place] = Shown()
     known = [part for part in parts_of(prompt) if part.kind <= CONTEXT]
     for part in known or all_strings(prompt, (), CONTEXT):
-        show(shown, part.text, partial(Location, "<prompt>", None, None, _field(part.steps)))
+        show(shown, part.text, partial(Location, "<prompt>", None, None, field_name(part.steps)))
 
     def stored(steps: Steps) -> Segment:
         segment = StringSegment(_at(response, steps), Context())
-        segment.field = _field(steps)
+        segment.field = field_name(steps)
         return segment
 
     for part in parts_of_response(response):
         if part.kind <= CONTEXT:
-            show(shown, part.text, partial(Location, "<response>", None, None, _field(part.steps)))
+            show(shown, part.text, partial(Location, "<response>", None, None, field_name(part.steps)))
         elif part.kind != NEW_CONVERSATION:
             outer = part.steps[: part.steps.index(INTO)] if INTO in part.steps else part.steps
             found = judge.findings(part, shown, "<response>", partial(segment_at, part.steps, stored))

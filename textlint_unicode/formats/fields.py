@@ -11,8 +11,9 @@ OFFSET_NAME = rf"(?i:(?:\w*_|char|span)?(?:start|end|span|offset)s?(?:_?{_UNIT}s
 SHIFTS_OFFSETS = "the record holds character offsets, which a change of length would shift"
 
 
-def field_name(steps: Iterable[str | int]) -> str | None:
-    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
+def field_name(steps: Iterable[str | int | None]) -> str | None:
+    """None, the step into JSON that a string holds, adds nothing to the name."""
+    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps if step is not None)
     return name.removeprefix(".") or None
 
 

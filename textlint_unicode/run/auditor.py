@@ -17,6 +17,7 @@ from ..formats.base import Document, Note, NotText, Piece, Record
 from ..formats.json_document import open_document as open_json
 from ..formats.text import TextDocument
 from ..model import Error, Finding, Location, Source
+from .ledger import reason
 from .settings import Settings
 from .tasks import Done, Examiner, Message, Report, pack
 
@@ -57,7 +58,7 @@ def _whole_file(path: str, settings: Settings, as_log: bool) -> Iterator[Record]
     except NotText:
         raise Error(f"{path}: it is not UTF-8 text") from None
     except (Error, OSError) as error:
-        raise Error(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+        raise Error(f"{path}: {reason(error)}") from error
     if notes:
         raise Error(f"{path}:{notes[0].line}: {notes[0].message}")
 
