@@ -5,7 +5,7 @@ import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from strategies import any_texts
 from support import NFC_NAME, NFD_NAME, data_folder, downloaded, linux_only
 
@@ -177,6 +177,8 @@ def test_threads():
 
 
 @given(any_texts, any_texts)
+@example("", "pur\xe9e.md pure\u0301e.md\u0651")
+@example("", "\u0344")
 def test_a_faithful_echo_is_never_changed(before, text):
     assert restore(f"{before}\n{text}", {"q": text}) == {"q": text}
     assert restore(f"{before}\n{text}", text) == text

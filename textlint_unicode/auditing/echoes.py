@@ -10,7 +10,7 @@ from ..unicode.classes import compiled
 from ..unicode.display import difference
 from .alignment import Change, applied, changes_between, edge, spelling
 from .loose import HIDDEN, TOKEN, Loose, Spot, oddities
-from .shown import Occurrence, Shown
+from .shown import Occurrence, Shown, is_inside_word
 
 Span = tuple[int, int]
 _SUFFIX = r"\.(?:pdf|docx?|xlsx?|pptx?|[ct]sv|txt|md|jsonl?|xml|ya?ml|html?|png|jpe?g|gif|svg|mp[34]|mov|zip|py|log)\b"
@@ -79,6 +79,9 @@ class _Search:
                 continue
             for start, end, strict, whole in self._units(spot):
                 if (start, end) in failed or not compiled(TOKEN).search(self._folded, start, end):
+                    continue
+                # The context is searched by whole words, so a cut one would miss its own faithful original.
+                if is_inside_word(self._folded, start) or is_inside_word(self._folded, end):
                     continue
                 if occurrences := list(self._shown.occurrences(self._folded[start:end])):
                     yield from self._compare(start, end, strict, whole, occurrences)

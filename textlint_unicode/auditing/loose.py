@@ -111,7 +111,7 @@ class Loose:
         parts, position, length = [], 0, 0
         for found in _clusters(escapes, not text.isascii() and bool(re.search(f"[{_UNSPACED}]", text))).finditer(text):
             start, end = found.span()
-            if start > position and text[start - 1] >= "\t" and _is_mark(found[0]):
+            if start > position and text[start - 1] > " " and _is_mark(found[0]):
                 start -= 1
             folded = "" if found[1] is not None else _folded(text[start:end])
             if folded != text[start:end]:
