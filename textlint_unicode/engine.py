@@ -9,7 +9,7 @@ from . import safety
 from .formats.base import Segment, spliced
 from .formats.fields import matcher
 from .model import Context, Fault, Finding, Location, Rule, unsafe_because
-from .prefilter import PADDING, Dispatcher, Scanner, Spelling, encoded, unescaped
+from .prefilter import PADDING, Dispatcher, Scanner, Spelling, TriggerScanner, encoded, unescaped
 from .siblings import Siblings, is_usual, usual_twin
 from .unicode.classes import Range, compiled
 
@@ -54,7 +54,7 @@ class Engine:
 
     def scanner(self, spelling: Spelling) -> Scanner:
         if spelling not in self._scanners:
-            self._scanners[spelling] = Scanner(self._triggers, spelling)
+            self._scanners[spelling] = TriggerScanner(self._triggers, spelling)
         return self._scanners[spelling]
 
     def triggered(self, text: str) -> list[Rule]:

@@ -6,27 +6,39 @@ Only the first and last class of a trigger may match a line end or a quote.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, Protocol
 
 import re2
 
 from .unicode.classes import UNUSUAL_IN_KEY
 
-#: Turns a trigger into a pattern over stored bytes, and gives a pattern for one valid stored character.
-Spelling = Callable[[str], tuple[str, str]]
 #: Ends the data, so that reaching the end differs from a hit on the last character or its line end.
 PADDING = b"\n\n"
 
 
-def unescaped(trigger: str) -> tuple[str, str]:
-    # RE2's dot would accept overlong forms and surrogates.
-    return trigger, "[\0-\ud7ff\ue000-\U0010ffff]"
+class Spelling(NamedTuple):
+    """How a format stores text."""
+
+    #: Turns a trigger into a pattern over stored bytes.
+    spelled: Callable[[str], str] = str
+    #: One valid stored character. RE2's dot would accept overlong forms and surrogates.
+    character: str = "[\0-\ud7ff\ue000-\U0010ffff]"
+    #: A line that is surely well-formed, with its end. Any other line is then a hit, and nothing else may
+    #: match a line end.
+    record: str = ""
+    #: Any character may be a JSON escape.
+    escapes: bool = False
 
 
-def with_unusual_characters(trigger: str) -> tuple[str, str]:
-    """For data in which a `--key` field may stand."""
-    return unescaped(f"{trigger}|[{UNUSUAL_IN_KEY}]")
+unescaped = Spelling()
+#: For data in which a `--key` field may stand.
+with_unusual_characters = Spelling(lambda trigger: f"{trigger}|[{UNUSUAL_IN_KEY}]")
+
+
+class Scanner(Protocol):
+    def next_hit(self, data: bytes, start: int = 0, stop: int | None = None) -> int | None:
+        """A byte at the end of the next hit. The data must end in `PADDING`."""
 
 
 def _options() -> Any:
@@ -42,21 +54,31 @@ def encoded(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
-class Scanner:
-    """Finds the next trigger or invalid byte in a block."""
+@lru_cache(maxsize=256)
+def _compiled(pattern: str) -> Any:
+    return re2.compile(encoded(pattern), _options())
+
+
+class TriggerScanner:
+    """Finds the next trigger, invalid byte or doubtful record in a block."""
 
     def __init__(self, triggers: Sequence[str], spelling: Spelling = unescaped) -> None:
         # NUL and the BOM always hit, so that a file without a hit is known to be plain UTF-8 text.
-        trigger, character = spelling("|".join([*triggers, "[\0\ufeff]"]))
-        # Anchored, so that the scan keeps in step with escapes and needs no pass backward.
-        # Without a trigger, the second branch runs to the end or stops just after an invalid byte.
-        pattern = f"(?:{character})*?(?:{trigger})|(?:{character})*(?:\\z|\\C)"
-        self._match = re2.compile(encoded(pattern), _options()).match
+        trigger = spelling.spelled("|".join([*triggers, "[\0\ufeff]"]))
+        self._character, self._record = spelling.character, spelling.record
+        # Anchored, so that the scan keeps in step with escapes and needs no pass backward. It must not match
+        # after each character on its way, or RE2 runs a third slower; so an invalid byte makes it fail instead.
+        pattern = f"(?:{self._record})*?(?:{self._character})*?(?:{trigger}|\\z)|(?:{self._record})*"
+        self._match = _compiled(pattern).match
 
     def next_hit(self, data: bytes, start: int = 0, stop: int | None = None) -> int | None:
-        """The last byte of the next hit. The data must end in `PADDING`, or `stop` follow a JSON line's end."""
         end: int = self._match(data, start, stop).end()
-        return None if end == (stop or len(data)) else end - 1
+        if end == len(data):
+            return None
+        if end > start and not (self._record and data[end - 1] == ord("\n")):
+            return end - 1
+        end = _compiled(f"(?:{self._character})*").match(data, end, stop).end()
+        return None if end == stop else end
 
 
 class Dispatcher:
@@ -77,17 +99,12 @@ class Dispatcher:
         return sorted(self._set.Match(encoded(text)) or ()) if self._triggers else []
 
 
-@cache
-def _search(trigger: str) -> Any:
-    return re2.compile(encoded(trigger), _options()).search
-
-
 def stretches(trigger: str, line: str) -> Iterator[tuple[int, int]]:
     """The spans between spaces in which a trigger matches, so that a rule need not read every word.
 
     The trigger must not look left past a space.
     """
-    data, search = encoded(line), _search(trigger)
+    data, search = encoded(line), _compiled(trigger).search
     byte = index = 0
     while byte < len(data) and (found := search(data, byte)):
         first = max(data.rfind(b" ", byte, found.start()), byte)

@@ -29,7 +29,7 @@ class Delimited(StreamDocument):
         usual = b"\t" if suffix_of(self.source.path) == ".tsv" else b","
         return sniff(self.head[self.start :], self.start, self.newline, usual)
 
-    def spelling(self, data: bytes) -> Spelling:
+    def spelling(self) -> Spelling:
         return with_unusual_characters if self.context.keys else unescaped
 
     def cut(self, data: bytes, offset: int, state: Any) -> tuple[int, Any]:

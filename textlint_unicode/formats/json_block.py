@@ -4,7 +4,7 @@ import json
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from ..model import Context, Fault, Location, Source
@@ -15,7 +15,7 @@ from .fields import OFFSET_NAME, SHIFTS_OFFSETS, field_name
 from .json_spelling import json_spelling
 from .json_strings import LINE_SEPARATORS, escaped_like, stored_end
 from .json_walker import Frame, Walker, decoded, key_text
-from .stream import StreamDocument
+from .stream import HEAD_SIZE, StreamDocument
 from .stream_block import StoredSegment, StreamBlock
 
 OFFSETS = b"|".join(
@@ -26,16 +26,6 @@ OFFSETS = b"|".join(
     ]
 )
 _STYLE_SAMPLE = 2048
-#: Below this, importing the faster parser costs more than it saves.
-WORTH_MSGSPEC = 1 << 17
-
-
-@cache
-def syntax_checker(as_array: bool = False) -> Any:
-    """Checks syntax without building values. It is stricter than `json`, which has the last word."""
-    import msgspec
-
-    return msgspec.json.Decoder(list[msgspec.Raw] if as_array else msgspec.Raw)
 
 
 def syntax_error(data: bytes) -> json.JSONDecodeError | None:
@@ -53,10 +43,14 @@ class JsonBase(StreamDocument):
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__(source, context._replace(dataset_value=True))
 
-    def spelling(self, data: bytes) -> Spelling:
+    def spelling(self) -> Spelling:
         # Most JSON in a repository is like this, and building the other scanner would double a hook's time.
-        simple = len(data) < WORTH_MSGSPEC and data.isascii() and not re.search(rb"\\[^\"\\nrt]", data)
+        simple = self.is_small and self.head.isascii() and not re.search(rb"\\[^\"\\nrt]", self.head)
         return unescaped if simple else json_spelling(self.context.keys)
+
+    @property
+    def is_small(self) -> bool:
+        return len(self.head) < HEAD_SIZE
 
     def bom_breaks(self) -> str | None:
         return "makes JSON parsers fail"

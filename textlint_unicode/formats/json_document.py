@@ -2,27 +2,29 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 from ..model import Context, Source
 from ..prefilter import Scanner, Spelling, unescaped
 from ..siblings import Siblings
 from .base import Note, Piece, Record, Segment
-from .json_block import (
-    OFFSETS,
-    WORTH_MSGSPEC,
-    JsonBase,
-    JsonBlock,
-    JsonString,
-    keys_in,
-    syntax_checker,
-    syntax_error,
-)
+from .json_block import OFFSETS, JsonBase, JsonBlock, JsonString, keys_in, syntax_error
 from .json_lines import JsonLines
 from .json_spelling import json_spelling
 from .json_walker import Frame, Walker
 from .stream_block import StreamBlock
+
+#: Below this, importing the faster parser costs more than it saves.
+_WORTH_MSGSPEC = 1 << 17
+
+
+@cache
+def _syntax_checker(as_array: bool = False) -> Any:
+    """Checks syntax without building values. It is stricter than `json`, which has the last word."""
+    import msgspec
+
+    return msgspec.json.Decoder(list[msgspec.Raw] if as_array else msgspec.Raw)
 
 
 class State(NamedTuple):
@@ -38,8 +40,8 @@ class JsonDocument(JsonBase):
     def is_array(self) -> bool:
         return bool(re.compile(rb"(?:\s|//.*|```.*|/\*(?s:.*?)\*/)*+\[").match(self.head, self.start))
 
-    def spelling(self, data: bytes) -> Spelling:
-        spelling = super().spelling(data)
+    def spelling(self) -> Spelling:
+        spelling = super().spelling()
         # A hit leads to one string here, so a --key value cannot be found by the name before it.
         return json_spelling(("*",)) if self.context.keys and spelling is not unescaped else spelling
 
@@ -125,10 +127,10 @@ class DocumentBlock(JsonBlock):
 
     def _valid_records(self) -> int:
         """How many there are, if a quick look shows all of them to be valid."""
-        if self.size < WORTH_MSGSPEC or self._is_last or len(self._stack) != 1:
+        if self.size < _WORTH_MSGSPEC or self._is_last or len(self._stack) != 1:
             return 0
         try:
-            return len(syntax_checker(as_array=True).decode(b"[%b]" % self.data[: self.size - 1]))
+            return len(_syntax_checker(as_array=True).decode(b"[%b]" % self.data[: self.size - 1]))
         except (ValueError, RecursionError):
             return 0
 
@@ -136,9 +138,9 @@ class DocumentBlock(JsonBlock):
         openers = [b"[" if isinstance(step, int) else b'{"":' for _, step in self._stack]
         lead = b"".join(openers).removesuffix(b'"":')
         data = lead + self.data[: self.size]
-        if self.size >= WORTH_MSGSPEC:
+        if self.size >= _WORTH_MSGSPEC:
             try:
-                syntax_checker().decode(data)
+                _syntax_checker().decode(data)
                 return
             except (ValueError, RecursionError) as problem:
                 if "truncated" in str(problem) and not self._is_last:

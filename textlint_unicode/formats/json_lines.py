@@ -4,20 +4,48 @@ import io
 import json
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
+from operator import mul
 from typing import Any
 
 from ..model import Context, Source
-from ..prefilter import Scanner
+from ..prefilter import Scanner, Spelling
 from .base import Block, Note, Record, Segment
-from .json_block import OFFSETS, WORTH_MSGSPEC, JsonBase, JsonBlock, JsonString, syntax_checker, syntax_error
+from .json_block import OFFSETS, JsonBase, JsonBlock, JsonString, syntax_error
+from .json_spelling import Levels, json_spelling
 from .json_strings import LINE_SEPARATORS
-from .json_walker import Frame, Walker
+from .json_walker import STRING, Frame, Walker
 from .stream_block import StoredSegment, StreamBlock
+
+#: Each level of nesting at least doubles the pattern of a record. This caps the values that it spells out.
+_MOST_VALUES = 128
 
 
 class JsonLines(JsonBase):
+    @cached_property
+    def scans_syntax(self) -> bool:
+        """The scanner passes only over well-formed lines. Otherwise each must be parsed."""
+        return not self.is_small and self.newline == b"\n"
+
+    def spelling(self) -> Spelling:
+        if not self.scans_syntax:
+            return super().spelling()
+        return json_spelling(self.context.keys, self.remembered("levels", self._levels))
+
+    def _levels(self) -> Levels:
+        """How the first records nest. One that nests otherwise is slower to check, but no less checked."""
+        levels: defaultdict[int, set[str]] = defaultdict(set)
+        depth = 0
+        for mark in re.findall(rb"[][{}\n]", re.sub(STRING + rb'|".*', b"", self.head)):
+            if mark in b"[{":
+                levels[depth].add(mark.decode())
+            depth = depth + 1 if mark in b"[{" else 0 if mark == b"\n" else max(depth - 1, 0)
+        values = accumulate((2 * len(brackets) for brackets in levels.values()), mul)
+        return tuple("".join(sorted(levels[depth])) for depth, count in enumerate(values) if count <= _MOST_VALUES)
+
     def block(self, data: bytes, offset: int, state: Any, scanner: Scanner | None) -> StreamBlock:
         return JsonLinesBlock(self, data, offset, scanner)
 
@@ -45,45 +73,36 @@ def _add_strings(value: object, texts: list[str]) -> None:
 
 
 class JsonLinesBlock(JsonBlock):
+    document: JsonLines
     _line = (0, 0)
 
     def survey(self) -> None:
-        """Count the records and name the malformed ones."""
-        self._blank: list[int] = []
-        self.records = self.lines + (self.data[self.size - 1 : self.size] != self.newline)
-        self._is_valid = self.document.context.first_pass and self._is_all_valid()
-        if not self._is_valid:
-            lines = (io.BytesIO(self.data).readlines() if self.newline == b"\n" else self.data.splitlines())[
-                : self.records
-            ]
-            self._blank = [number for number, line in enumerate(lines, 1) if not line or line.isspace()]
-            self.records -= len(self._blank)
-            errors = (line.strip() and syntax_error(line) for line in lines if self.document.context.first_pass)
-            self.notes = [
-                Note(number, f"malformed record ({error.msg.removesuffix(' at')}); checked as text")
-                for number, error in enumerate(errors, 1)
-                if error
-            ]
-
-    def _is_all_valid(self) -> bool:
-        try:
-            return self.size >= WORTH_MSGSPEC and len(syntax_checker().decode_lines(self.data)) == self.records
-        except (ValueError, RecursionError):
-            return False
+        data = self.data[: self.size]
+        lines = io.BytesIO(data).readlines() if self.newline == b"\n" else data.split(b"\r")
+        self._blank = [number for number, line in enumerate(lines, 1) if not line or line.isspace()]
+        self.records = len(lines) - len(self._blank)
+        self.notes: list[Note] = []
 
     def segments(self) -> Iterator[Segment]:
+        parses_all = self.document.context.first_pass and not self.document.scans_syntax
         position = 0
-        while (hit := self.next_hit(position)) is not None:
+        while position < self.size and (hit := position if parses_all else self.next_hit(position)) is not None:
             start, end = self.line_at(hit)
             yield from self.record_segments(start, end, self.locate(start)[0], hit)
             position = end + 1
 
     def record_segments(self, start: int, end: int, line: int, hit: int) -> Iterator[Segment]:
-        if not self._is_valid and syntax_error(self.data[start:end]):
+        """The strings with hits. None comes before the byte `hit`."""
+        if error := syntax_error(stored := self.data[start:end]):
+            if self.document.context.first_pass and stored.strip():
+                self.notes.append(Note(line, f"malformed record ({error.msg.removesuffix(' at')}); checked as text"))
             # Its strings cannot be told from the rest, so it is checked as it stands and never fixed.
-            text = StoredSegment(self, start, *self.document.decode(self.data[start:end], self.document.context))
+            text = StoredSegment(self, start, *self.document.decode(stored, self.document.context))
             text.record, text.fixable = self.record_number(line), False
             yield text
+            return
+        first = self.next_hit(start, end) if hit == start else hit
+        if first is None or (hit := first) >= end:
             return
         self._line = (start, end)
         record, walker = self.record_number(line), Walker(self.data, self.offset, position=start)

@@ -12,9 +12,9 @@ from ..model import Error
 
 DEEPEST = 1000
 # Most strings hold no escaped quote, and the first branch passes them without stopping at each escape.
-_STRING = rb'"(?>[^"\n]*+(?<!\\)"|(?:[^"\\\n]++|\\.)*+")'
+STRING = rb'"(?>[^"\n]*+(?<!\\)"|(?:[^"\\\n]++|\\.)*+")'
 _TOKEN = re.compile(
-    rb"(?P<key>%b)[ \t\r\n]*+:|(?P<string>%b)|(?P<mark>[{}\[\],])" % (_STRING, _STRING)
+    rb"(?P<key>%b)[ \t\r\n]*+:|(?P<string>%b)|(?P<mark>[{}\[\],])" % (STRING, STRING)
     + rb'|(?P<comment>//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z))|(?P<other>"[^\n]*+|[^"{}\[\], \t\r\n][^"{}\[\],/\r\n]*+)'
 )
 _SKIPPED_DEPTH = 24

@@ -37,7 +37,7 @@ class StreamDocument(Document):
     def open(self) -> AbstractContextManager[IO[bytes]]:
         return storage.reading(self.source)
 
-    def spelling(self, data: bytes) -> Spelling:
+    def spelling(self) -> Spelling:
         return unescaped
 
     def initial_state(self) -> Any:
@@ -101,8 +101,9 @@ class StreamDocument(Document):
         size = piece.end - piece.start + 1 if self.sequential and piece.end else BLOCK_SIZE
         size = max(size, _REQUEST_SIZE) if self.source.is_remote else size
         given = [(piece.data, max(piece.start, self.start), piece.state)] if piece.data else None
+        scanner = scanners.scanner(self.spelling()) if scanners else None
         for data, offset, state in given or self.chunks(piece, size):
-            block = self.block(data, offset, state, scanners.scanner(self.spelling(data)) if scanners else None)
+            block = self.block(data, offset, state, scanner)
             block.survey()
             yield block
 

@@ -46,7 +46,7 @@ class StreamBlock(Block):
         if self._scanner is None:
             return position
         # One byte back, since a trigger may begin with the line end or quote before its text.
-        hit = self._scanner.next_hit(self.data, max(position - 1, 0), line_end and line_end + 1)
+        hit = self._scanner.next_hit(self.data, max(position - 1, 0), line_end)
         return None if hit is None else min(max(hit, position), self.size)
 
     def line_at(self, hit: int) -> tuple[int, int]:

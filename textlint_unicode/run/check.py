@@ -98,11 +98,11 @@ class Check:
             self._tokens = TokenStage(self.settings, scan, self._executor, self.scratch)
 
     def _compare(self) -> None:
-        if any(result.suspects for result in self.results.values()):
-            from .twins import Twins
+        if any(result.has_suspects for result in self.results.values()):
+            from .twin_stage import find_twins
 
-            self._twins = Twins(self.settings.across_files)
-            self._twins.search(self.results, self._current_entries(), self.settings, self._scan)
+            entries = self._current_entries()
+            self._twins = find_twins(self.results, entries, self.settings, self._scan, self._executor, self.scratch)
 
     def findings(self) -> Iterator[Finding]:
         """In path and position order."""
@@ -131,8 +131,8 @@ class Check:
     def content_findings(self, path: str) -> Iterator[Finding]:
         result = self.results.get(path)
         findings = result.findings() if result else iter(())
-        if self._twins and result and result.suspects:
-            findings = self._twins.confirmed(findings)
+        if self._twins and result and result.has_suspects:
+            findings = self._twins.confirmed(result.findings(self._twins.group))
         if self._tokens:
             findings = heapq.merge(findings, self._tokens.findings(path), key=Finding.order)
             result = result or self._tokens.survey.get(path)

@@ -14,7 +14,7 @@ from .config import unknown
 from .executors import Executor
 from .ledger import Ledger
 from .scratch import Handle, Scratch
-from .tasks import Done, Examiner, Message, Opened, Report, Suspects, Unread, pack
+from .tasks import Done, Examiner, Message, Opened, Report, Unread, pack
 
 PIECE_SIZE = 1 << 22
 SMALLEST_PIECE = 1 << 20
@@ -23,6 +23,7 @@ _FILES_PER_TASK = 512
 MANY_FILES = 500
 MANY_BYTES = 1 << 21
 _MOST_NOTES = 20
+_TWIN = Finding._fields.index("twin")
 
 #: Takes a label and a total of bytes, and gives the function to call with each part that is done.
 Progress = Callable[[str, int], AbstractContextManager[Callable[[float], None]]]
@@ -45,12 +46,13 @@ class FileResult:
         self.lines = self.records = 0
         self.unread = False
         self.ignored: dict[int | None, list[tuple[str, ...]]] = {}
-        self.suspects: Suspects = {}
         #: The first few, and how many there are.
         self.notes: list[str] = []
         self.note_count = 0
         self._scratch = scratch
+        #: Each with the lines and records that come before its block.
         self._parts: list[tuple[Handle, int, int]] = []
+        self._suspects: list[tuple[Handle, int, int]] = []
 
     def add(self, report: Report) -> None:
         if report.packed:
@@ -59,9 +61,8 @@ class FileResult:
             self.ignored.setdefault(line and line + self.lines, []).append(rules)
             for name in sorted(set(rules) - RULES.keys() - {"rule"}):  # Manuals write `ignore[rule]`.
                 self._note(line and line + self.lines, f"in an inline ignore, {unknown('rule', name, RULES)}")
-        for key, (location, count) in report.suspects.items():
-            first, earlier = self.suspects.get(key) or (_moved(location, self.lines, self.records), 0)
-            self.suspects[key] = first, earlier + count
+        if report.suspects:
+            self._suspects.append((self._scratch.put(report.suspects), self.lines, self.records))
         for line, text in report.notes:
             self._note(line and line + self.lines, text)
         self.lines += report.lines
@@ -75,13 +76,34 @@ class FileResult:
     def void(self, finding: Finding | None) -> None:
         self.unread = True
         self.records = self.note_count = 0
-        self.suspects, self.ignored, self.notes = {}, {}, []
+        self._suspects, self.ignored, self.notes = [], {}, []
         self._parts = [(pack([finding]), 0, 0)] if finding else []
 
-    def findings(self) -> Iterator[Finding]:
+    @property
+    def has_suspects(self) -> bool:
+        return bool(self._suspects)
+
+    def suspects(self, most: int) -> Iterator[dict[tuple[str, str], list[Any]]]:
+        """By twin and text, the count and the first line, record and field. Each tally holds about `most`."""
+        tally: dict[tuple[str, str], list[Any]] = {}
+        for handle, lines, records in self._suspects:
+            for key, count, line, record, field in marshal.loads(self._scratch.get(handle)):
+                if key in tally:
+                    tally[key][0] += count
+                else:
+                    tally[key] = [count, line and line + lines, record and record + records, field]
+            if len(tally) > most:
+                yield tally
+                tally = {}
+        yield tally
+
+    def findings(self, has_come: Callable[[str, str], object] = lambda path, twin: True) -> Iterator[Finding]:
+        """Less those that wait for a twin that has not come."""
         new = tuple.__new__
         for handle, lines, records in self._parts:
             for row in marshal.loads(self._scratch.get(handle)):
+                if row[_TWIN] and not has_come(row[1], row[_TWIN]):
+                    continue
                 rule, path, line, column, record = row[:5]
                 finding = new(
                     Finding,

@@ -14,7 +14,7 @@ from ..formats import storage
 from ..formats.base import Block, Directive, Document, Note, NotText, Piece, Segment
 from ..formats.fields import matcher
 from ..formats.storage import Signature, signature
-from ..model import Entry, Error, Finding, Location, Source, is_url
+from ..model import Entry, Error, Finding, Source, is_url
 from ..prefilter import PADDING, unescaped
 from .ledger import Ledger, reason
 from .settings import Settings, engine_for
@@ -35,9 +35,6 @@ class Opened(NamedTuple):
     large: bool
 
 
-Suspects = dict[tuple[str, str], tuple[Location, int]]
-
-
 class Report(NamedTuple):
     """Findings of one block, with lines and records counted from its start."""
 
@@ -48,8 +45,8 @@ class Report(NamedTuple):
     records: int = 0
     directives: Sequence[Directive] = ()
     notes: Sequence[Note] = ()
-    #: Of the findings that wait for a twin: by twin and text, the first location and the count.
-    suspects: Suspects = {}  # noqa: RUF012
+    #: Of the findings that wait for a twin, marshalled: (twin, text), count and first line, record and field.
+    suspects: bytes = b""
     #: Whatever else this pass gathers.
     extra: Any = None
 
@@ -188,13 +185,13 @@ class Examiner:
         return (s for s in block.segments() if s.field is None or any(match(s.field) for match in matchers))
 
 
-def _suspects(findings: list[Finding]) -> Suspects:
-    suspects: Suspects = {}
-    for finding in findings:
-        if finding.twin:
-            location, count = suspects.get((finding.twin, finding.text)) or (finding.location, 0)
-            suspects[finding.twin, finding.text] = location, count + 1
-    return suspects
+def _suspects(findings: list[Finding]) -> bytes:
+    suspects: dict[tuple[str, str], list[Any]] = {}
+    for found in findings:
+        if found.twin:
+            key = found.twin, found.text
+            suspects.setdefault(key, [key, 0, found.line, found.record, found.field])[1] += 1
+    return marshal.dumps(list(suspects.values())) if suspects else b""
 
 
 def pack(findings: list[Finding]) -> bytes:

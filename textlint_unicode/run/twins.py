@@ -1,152 +1,101 @@
-"""The second look for findings that stand only if another spelling occurs, which never trips a trigger."""
+"""Settles the findings that stand only if another spelling, their twin, occurs too."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
-from ..engine import KEY_MARK, Engine, finding
-from ..formats.base import Piece, Segment
-from ..model import Context, Entry, Fault, Finding, Location, Rule
-from ..prefilter import Scanner, Spelling
-from ..unicode.classes import MOST_LITERALS, SPACED_WORD, any_of_literals, compiled, literally, not_before
-from ..unicode.display import contrast, quoted
-from .scan import FileResult
-from .settings import Settings
-from .tasks import Examiner, Message
+from ..engine import KEY_MARK
+from ..model import Finding, Location
+from ..unicode.classes import SPACED_WORD, compiled
+from ..unicode.display import contrast, difference, quoted
+from ..unicode.normal import fold
 
-#: With this few, building a scanner without the twins already seen is worth its while.
-_FEW_TWINS = 16
-
-
-def _words_of(text: str) -> list[str]:
-    pairs = compiled(r"\p{Han}{2}").findall(text, overlapped=True)
-    return compiled(rf"{SPACED_WORD}|\p{{Han}}").findall(text) + pairs
+#: The file that a twin must occur in, or "" for any, and the twin.
+Key = tuple[str, str]
+#: A key, a spelling, how many findings have it, and the fields of its first location. The twin itself has none.
+Occurrence = tuple[Key, str, int, tuple[str, int | None, int | None, str | None]]
+_MOST_RELATED = 10
 
 
-@lru_cache(maxsize=32)
-def _scanner(twins: frozenset[str], spelling: Spelling) -> Scanner:
-    return Scanner([_trigger(twins)] if twins else [], spelling)
+class Group(NamedTuple):
+    """Several spellings of one word or value."""
+
+    #: The spelling that the others should have.
+    right: str
+    first: dict[str, Location]
 
 
-def _trigger(twins: Iterable[str]) -> str:
-    texts = {twin.partition(KEY_MARK)[2] or twin for twin in twins}
-    # Without an end, `Beca` would hit every `Because`.
-    words = {text for text in texts if text.isascii() and text.isalpha()} if len(texts) <= MOST_LITERALS else set()
-    whole = [f"(?:{'|'.join(map(literally, sorted(words)))}){not_before('A-Za-z')}"] if words else []
-    return "|".join(whole + ([any_of_literals(texts - words)] if texts - words else []))
+def spelling_of(twin: str) -> str:
+    """Without the field that the twin of a `--key` value starts with."""
+    return twin.split(KEY_MARK, 1)[-1]
 
 
-class _TwinEngine(Engine):
-    """Reports, as its message, the first occurrence of each twin since `unseen` was reset."""
-
-    def __init__(self, twins: frozenset[str], keys: tuple[str, ...]) -> None:
-        super().__init__([Rule("twin", "", "", "", _trigger(twins), self._check)], keys=keys)
-        self._twins = twins
-        self.unseen = set(twins)
-
-    def scanner(self, spelling: Spelling) -> Scanner:
-        return _scanner(frozenset(self.unseen) if len(self._twins) <= _FEW_TWINS else self._twins, spelling)
-
-    def _check(self, line: str, context: Context) -> Iterator[Fault]:
-        seen = self.unseen.intersection(_words_of(line))
-        return iter(sorted(Fault(line.index(word), line.index(word), word) for word in seen))
-
-    def findings(self, segment: Segment, path: str) -> Iterator[Finding]:
-        faults = [fault for _, fault in self.faults(segment.text, segment.context)]
-        if key := self.key_of(segment):
-            faults.insert(0, Fault(0, 0, key + KEY_MARK + segment.text))
-        for fault in faults:
-            if fault.message in self.unseen:
-                self.unseen.remove(fault.message)
-                yield finding("twin", fault, segment, path)
+def telling_part(twin: str, text: str) -> str:
+    """What a word must hold to be the twin of this one. Most words share theirs with many others."""
+    prefix, suffix = difference(text, twin)
+    return twin[prefix:][:2] if prefix or suffix else twin
 
 
-_twin_engine = lru_cache(maxsize=1)(_TwinEngine)
+def words_holding(parts: Iterable[str], text: str) -> Iterator[tuple[int, str]]:
+    """Each word with its position. In Han, which has no spaces, one or two ideographs are a word."""
+    before, after = compiled(f"(?r){SPACED_WORD}").match, compiled(SPACED_WORD).match
+    for part in parts:
+        end = 0
+        while (start := text.find(part, end)) >= 0:
+            if tail := after(text, start):
+                head = before(text, 0, start)
+                start, end = head.start() if head else start, tail.end()
+                yield start, text[start:end]
+            else:
+                end = start + 1
+                yield from ((start, text[start:stop]) for stop in (end, end + 1))
 
 
-class _TwinSearch(Examiner):
-    label = "Comparing spellings"
-    first_pass = False
-
-    def __init__(self, settings: Settings, twins: frozenset[str]) -> None:
-        super().__init__(settings)
-        self._twins = twins
-
-    def engine(self, path: str) -> _TwinEngine:
-        return _twin_engine(self._twins, self.settings.key)
-
-    def read_entries(self, entries: Sequence[Entry]) -> Iterator[Message]:
-        for entry in entries:
-            self.engine("").unseen = set(self._twins)
-            yield from super().read_entries([entry])
-
-    def read_pieces(self, pieces: Sequence[Piece]) -> Iterator[Message]:
-        for piece in pieces:
-            self.engine("").unseen = set(self._twins)
-            yield from super().read_pieces([piece])
+def groups_among(occurrences: Iterable[Occurrence]) -> Iterator[tuple[Key, Group]]:
+    """The keys that have more than one spelling. All occurrences of a key must come together, in order."""
+    firsts: dict[Key, dict[str, tuple[str, int | None, int | None, str | None]]] = {}
+    counts: Counter[tuple[Key, str]] = Counter()
+    for key, text, count, location in occurrences:
+        firsts.setdefault(key, {}).setdefault(text, location)
+        counts[key, text] += count
+    for key, first in firsts.items():
+        if len(first) > 1 and (right := _right(key, first, counts)) is not None:
+            yield key, Group(right, {text: Location(*location) for text, location in first.items()})
 
 
-class _Group:
-    """The spellings of one word or value."""
-
-    def __init__(self) -> None:
-        self.first: dict[str, Location] = {}
-        self.counts: Counter[str] = Counter()
-        #: The spelling that the others should have.
-        self.right: str | None = None
+def _right(key: Key, texts: Collection[str], counts: Counter[tuple[Key, str]]) -> str | None:
+    """The twin if it occurs, or else the commonest spelling."""
+    twin = spelling_of(key[1])
+    if twin in texts:
+        return twin
+    # A finding on one ideograph of a pair is no spelling of the pair.
+    whole = [text for text in texts if fold(text) == fold(twin)]
+    return max(whole, key=lambda text: counts[key, text]) if len(whole) > 1 else None
 
 
 class Twins:
-    def __init__(self, across_files: bool = False) -> None:
+    def __init__(self, groups: dict[Key, Group], across_files: bool = False) -> None:
+        self._groups = groups
         self._across_files = across_files
-        self._groups: dict[tuple[str, str], _Group] = {}
 
-    def _key(self, path: str, twin: str) -> tuple[str, str]:
-        return "" if self._across_files else path, twin
-
-    def suspect(self, twin: str, text: str, location: Location, count: int = 1) -> None:
-        group = self._groups.setdefault(self._key(location.path, twin), _Group())
-        group.first.setdefault(text, location)
-        group.counts[text] += count
-
-    def sighted(self, twin: str, location: Location) -> None:
-        if (group := self._groups.get(self._key(location.path, twin))) and group.right is None:
-            group.right = twin.partition(KEY_MARK)[2] or twin
-            group.first.setdefault(group.right, location)
-
-    def search(
-        self,
-        results: dict[str, FileResult],
-        everything: Sequence[Entry],
-        settings: Settings,
-        scan: Callable[[Examiner, Iterable[Entry]], dict[str, FileResult]],
-    ) -> None:
-        for _, result in sorted(results.items()):
-            for (twin, text), (location, count) in result.suspects.items():
-                self.suspect(twin, text, location, count)
-        search = _TwinSearch(settings, frozenset(twin for _, twin in self._groups))
-        entries = everything if self._across_files else [r.source for r in results.values() if r.suspects]
-        for _, result in sorted(scan(search, entries).items()):
-            for sighting in result.findings():
-                self.sighted(sighting.message, sighting.location)
+    def group(self, path: str, twin: str) -> Group | None:
+        return self._groups.get(("" if self._across_files else path, twin))
 
     def confirmed(self, findings: Iterable[Finding]) -> Iterator[Finding]:
         """Drop the findings whose twin never came."""
         last = colliding = None
         for found in findings:
             if found.twin:
-                group = self._groups[self._key(found.path, found.twin)]
-                if group.right is None:
-                    group.right = group.counts.most_common(1)[0][0]
+                group = self.group(found.path, found.twin)
                 # One spot may wait for either of two twins.
-                if found.text == group.right or found[:7] == last:
+                if group is None or found.text == group.right or found[:7] == last:
                     continue
-                last = found[:7]
-                others = sorted(group.first.keys() - {found.text}, key=lambda text: (text != group.right, text))
-                found = found._replace(related=tuple(group.first[text] for text in others[:10]))
+                last, right = found[:7], group.right
+                others = sorted(group.first.keys() - {found.text}, key=lambda text: (text != right, text))
+                found = found._replace(related=tuple(group.first[text] for text in others[:_MOST_RELATED]))
                 if found.rule == "key-collision":
                     colliding = found.record, found.field
-                    likeness = f"looks like {quoted(group.right)}: {contrast(found.text, group.right)}"
+                    likeness = f"looks like {quoted(right)}: {contrast(found.text, right)}"
                     found = found._replace(message=f"the value {quoted(found.text)} {likeness}")
             if found.edit and colliding == (found.record, found.field):
                 found = found._replace(replacement=None, safe=False, edit=None)  # It would merge two keys.
@@ -154,13 +103,13 @@ class Twins:
 
 
 def confirmed_in(text: str, findings: list[Finding]) -> Iterator[Finding]:
-    """The same for one string in memory."""
-    twins = Twins()
-    wanted = {found.twin for found in findings if found.twin}
-    for found in findings:
-        if found.twin:
-            twins.suspect(found.twin, found.text, found.location)
-    for number, line in enumerate(text.split("\n") if wanted else (), 1):
-        for twin in wanted.intersection(_words_of(line)):
-            twins.sighted(twin, Location(findings[0].path, number))
-    return twins.confirmed(findings)
+    """The findings that stand in one string in memory."""
+    occurrences: list[Occurrence] = [(("", f.twin), f.text, 1, f.location) for f in findings if f.twin]
+    if not occurrences:
+        return iter(findings)
+    parts = {telling_part(twin, spelling) for (_, twin), spelling, _, _ in occurrences}
+    line, known = 1, 0
+    for position, word in sorted(words_holding(parts, text)):
+        line, known = line + text.count("\n", known, position), position
+        occurrences.append((("", word), word, 0, Location(findings[0].path, line)))
+    return Twins(dict(groups_among(occurrences)), across_files=True).confirmed(findings)
