@@ -99,7 +99,7 @@ class Project:
         )
 
 
-def in_process(name, data, examiner=None, **flags):
+def in_process(name, data, examiner=None, notes=None, **flags):
     """The findings of one file, and its bytes afterward. Quick enough for property tests."""
     settings = config.with_flags(Settings(), {key.replace("_", "-"): value for key, value in flags.items()})
     with tempfile.TemporaryDirectory() as folder, Check(settings) as check:
@@ -112,6 +112,8 @@ def in_process(name, data, examiner=None, **flags):
             finding._replace(path=name, related=tuple(at._replace(path=name) for at in finding.related))
             for finding in check.findings()
         ]
+        if notes is not None:
+            notes += (note.removeprefix(path.as_posix()) for result in check.results.values() for note in result.notes)
         if settings.fix:
             fix.commit(check, fix.draft_fixes(check))
         # Generated text can be so dense in controls that it counts as binary.

@@ -13,7 +13,7 @@ from strategies import Unfiltered, any_texts
 from support import in_process
 
 from textlint_unicode import check_text, fix_text
-from textlint_unicode.formats import stream
+from textlint_unicode.formats import json_block, json_lines, stream
 from textlint_unicode.run import scan, tasks
 
 # These rules treat a value as the API treats a string, with no regard to other values.
@@ -101,6 +101,31 @@ def test_escapes_hide_nothing(text, escaped):
 @given(files())
 def test_findings_are_the_same_without_the_prefilter(file):
     assert in_process(*file, key="a") == in_process(*file, Unfiltered, key="a")
+
+
+@st.composite
+def damaged_lines(draw):
+    numbers = st.sampled_from([0, -1, 10, 0.5, -1e-30, 1e30, True, False])
+    line = json.dumps(
+        draw(values | st.lists(numbers) | st.dictionaries(keys, numbers)), ensure_ascii=draw(st.booleans())
+    )
+    position = draw(st.integers(0, len(line)))
+    damage = draw(st.sampled_from(["", "", *'"\\,:[]{}0.e- \t\r\n\x0b\udcff', "\\ud83d", "\\udc00", "\\u12"]))
+    return line[:position] + damage + line[position + draw(st.integers(0, 1)) :]
+
+
+@given(st.lists(damaged_lines(), max_size=8), st.integers(0, 3))
+def test_the_scan_of_large_json_lines_knows_the_malformed_records_of_the_parser(lines, sampled):
+    stored = '{"mostly UTF-8": ["%s"]}\n' % ("\xe9" * 100) + "\n".join(lines)
+    notes, malformed = [], []
+    for number, line in enumerate(stored.split("\n"), 1):
+        try:
+            json.loads(line if line.strip(" \t\r\x0b") else "0", strict=False)
+        except ValueError:
+            malformed.append(number)
+    with mock.patch.object(json_block, "HEAD_SIZE", 0), mock.patch.object(json_lines, "_MOST_VALUES", 4**sampled):
+        assert in_process("a.jsonl", stored, notes=notes, key="a") == in_process("a.jsonl", stored, Unfiltered, key="a")
+    assert [int(note.split(":")[1]) for note in notes] == malformed
 
 
 @given(files(), st.integers(1, 60))

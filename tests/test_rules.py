@@ -1,7 +1,7 @@
 import pytest
 
 from textlint_unicode import check_text, fix_text
-from textlint_unicode.rules import RULES
+from textlint_unicode.rules import RULES, confusable
 
 TAGGED = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
 
@@ -140,3 +140,7 @@ def test_api_rejects_bad_arguments():
         check_text("", select=["mojibak"])
     with pytest.raises(TypeError):
         check_text(b"bytes")
+
+
+def test_the_greek_symbols_that_the_trigger_passes_over_look_like_no_latin_letter():
+    assert {confusable._twin_in("Latin", symbol) for symbol in confusable._SYMBOLS} == {None}

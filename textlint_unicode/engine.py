@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from . import safety
@@ -73,16 +74,13 @@ class Engine:
             offset += len(data[byte:start].decode("utf-8", "surrogatepass"))
             line = data[start:end].decode("utf-8", "surrogatepass")
             for name, fault in self._line_faults(line, self.triggered(line), context):
-                yield name, Fault(fault.start + offset, fault.end + offset, *fault[2:])
+                yield name, fault.moved(offset)
             byte, offset = end + 1, offset + len(line) + 1
 
     def _line_faults(self, line: str, rules: list[Rule], context: Context) -> Iterator[tuple[str, Fault]]:
-        def of(rule: Rule) -> Iterator[tuple[Rule, Fault]]:
-            return ((rule, fault) for fault in (rule.check(line, context) if rule.check else ()))
-
-        merged = of(rules[0]) if len(rules) == 1 else heapq.merge(*map(of, rules), key=_start)
+        found = [zip(repeat(rule), rule.check(line, context)) for rule in rules if rule.check]
         masked_until = -1
-        for rule, fault in merged:
+        for rule, fault in found[0] if len(found) == 1 else heapq.merge(*found, key=_start):
             if fault.end <= masked_until:
                 continue
             if rule.masks:

@@ -48,6 +48,8 @@ class Context(NamedTuple):
     from_encoding: str | None = None
     #: The `--key` fields.
     keys: tuple[str, ...] = ()
+    #: Findings in files get their edits, which take time to make.
+    fixing: bool = True
     #: A later pass need not check the syntax of clean records again.
     first_pass: bool = True
     #: A record, or a text file, must not be cut between blocks.
@@ -64,6 +66,9 @@ class Fault(NamedTuple):
     safe: bool = False
     #: The fault stands only if this other spelling occurs too.
     twin: str | None = None
+
+    def moved(self, offset: int) -> "Fault":
+        return tuple.__new__(Fault, (self[0] + offset, self[1] + offset, *self[2:]))
 
 
 class Rule(NamedTuple):

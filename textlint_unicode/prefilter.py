@@ -99,6 +99,10 @@ class Dispatcher:
         return sorted(self._set.Match(encoded(text)) or ()) if self._triggers else []
 
 
+def occurs(trigger: str, text: str) -> bool:
+    return _compiled(trigger).search(encoded(text)) is not None
+
+
 def stretches(trigger: str, line: str) -> Iterator[tuple[int, int]]:
     """The spans between spaces in which a trigger matches, so that a rule need not read every word.
 

@@ -53,6 +53,7 @@ class _Rows(StreamBlock):
     document: Delimited
 
     def survey(self) -> None:
+        super().survey()
         layout = self.document.layout
         rows = layout.dialect.record.findall(self.data, 0, self.size + 1)
         self._ends = list(accumulate(map(len, rows)))

@@ -14,7 +14,7 @@ from .base import Note, Record, Segment
 from .fields import OFFSET_NAME, SHIFTS_OFFSETS, field_name
 from .json_spelling import json_spelling
 from .json_strings import LINE_SEPARATORS, escaped_like, stored_end
-from .json_walker import Frame, Walker, decoded, key_text
+from .json_walker import Frame, Walker, key_text, steps_of, unquoted
 from .stream import HEAD_SIZE, StreamDocument
 from .stream_block import StoredSegment, StreamBlock
 
@@ -26,12 +26,13 @@ OFFSETS = b"|".join(
     ]
 )
 _STYLE_SAMPLE = 2048
+_parse_leniently = json.JSONDecoder(strict=False, parse_int=len).decode
 
 
 def syntax_error(data: bytes) -> json.JSONDecodeError | None:
     text = data.decode("latin-1")
     try:
-        json.loads(text, strict=False, parse_int=len)
+        _parse_leniently(text)
     except json.JSONDecodeError as error:
         return error
     except RecursionError:
@@ -72,9 +73,9 @@ class JsonBlock(StreamBlock):
         text, context = self.document.decode(token[kind], self.document.context)
         try:
             if kind in ("key", "string"):
-                string = JsonString(self, start + 1, decoded(token[kind]), context)
+                string = JsonString(self, start + 1, unquoted(text), context)
                 string.record, string.stack, string.end = record, tuple(walker.stack), end - 1
-                string.is_key = kind == "key"
+                string.is_key, string.has_escapes = kind == "key", "\\" in text
                 return string
         except ValueError:
             pass
@@ -124,7 +125,7 @@ class JsonBlock(StreamBlock):
 
     def as_siblings(self, keys: list[tuple[str, int | None]], string: "JsonString") -> Siblings:
         positions = dict(reversed(keys))
-        parent = Walker(b"", 0, string.stack[self.outer_frames : -1]).steps
+        parent = steps_of(string.stack[self.outer_frames : -1])
 
         def locate(key: str) -> Location:
             position = positions[key]
@@ -149,14 +150,18 @@ class JsonString(StoredSegment):
     stack: tuple[Frame, ...]
     #: The position of the closing quote.
     end: int
+    has_escapes: bool
+    _field: str | None = None
 
-    @cached_property
+    @property
     def steps(self) -> list[str | int]:  # type: ignore[override]
-        return Walker(b"", 0, self.stack[self.block.outer_frames :]).steps
+        return steps_of(self.stack[self.block.outer_frames :])
 
-    @cached_property
+    @property
     def field(self) -> str | None:  # type: ignore[override]
-        return field_name(self.steps)
+        if self._field is None:
+            self._field = field_name(self.steps)
+        return self._field
 
     def siblings(self) -> Siblings | None:
         return self.block.siblings(self) if self.is_key else None
@@ -171,13 +176,13 @@ class JsonString(StoredSegment):
         self.faults = faults
 
     def advance(self, byte: int, start: int, end: int) -> int:
-        return stored_end(self.block.data, byte, self.text[start:end])
+        if self.has_escapes:
+            return stored_end(self.block.data, byte, self.text[start:end])
+        return super().advance(byte, start, end)
 
     def stored(self, replacement: str, old: bytes) -> bytes:
-        around = (
-            self.block.document.head[:_STYLE_SAMPLE]
-            + self.block.data[self.start : min(self.end, self.start + _STYLE_SAMPLE)]
-        )
+        own = self.block.data[self.start : min(self.end, self.start + _STYLE_SAMPLE)]
+        around = self.block.document.head[:_STYLE_SAMPLE] + own
         return escaped_like(replacement, old, around).encode("utf-8", "surrogateescape")
 
     def caution(self, start: int, end: int, replacement: str) -> str | None:

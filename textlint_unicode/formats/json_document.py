@@ -110,6 +110,7 @@ class DocumentBlock(JsonBlock):
         self._objects: dict[int, bool] = {}
 
     def survey(self) -> None:
+        super().survey()
         if not self.document.is_array:
             self.records = int(self._is_last)
         elif records := self._valid_records():

@@ -1,13 +1,12 @@
 """JSON Lines: one record a line."""
 
-import io
 import json
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, compress, count
 from operator import mul
 from typing import Any
 
@@ -44,7 +43,7 @@ class JsonLines(JsonBase):
                 levels[depth].add(mark.decode())
             depth = depth + 1 if mark in b"[{" else 0 if mark == b"\n" else max(depth - 1, 0)
         values = accumulate((2 * len(brackets) for brackets in levels.values()), mul)
-        return tuple("".join(sorted(levels[depth])) for depth, count in enumerate(values) if count <= _MOST_VALUES)
+        return tuple("".join(sorted(levels[depth])) for depth, many in enumerate(values) if many <= _MOST_VALUES)
 
     def block(self, data: bytes, offset: int, state: Any, scanner: Scanner | None) -> StreamBlock:
         return JsonLinesBlock(self, data, offset, scanner)
@@ -77,22 +76,27 @@ class JsonLinesBlock(JsonBlock):
     _line = (0, 0)
 
     def survey(self) -> None:
-        data = self.data[: self.size]
-        lines = io.BytesIO(data).readlines() if self.newline == b"\n" else data.split(b"\r")
-        self._blank = [number for number, line in enumerate(lines, 1) if not line or line.isspace()]
-        self.records = len(lines) - len(self._blank)
+        self._stored_lines = self.stored_lines()
+        self._blank = list(compress(count(1), map(bytes.isspace, self._stored_lines)))
+        self.lines = len(self._stored_lines) - 1
+        self.records = len(self._stored_lines) - len(self._blank)
         self.notes: list[Note] = []
 
     def segments(self) -> Iterator[Segment]:
         parses_all = self.document.context.first_pass and not self.document.scans_syntax
         position = 0
         while position < self.size and (hit := position if parses_all else self.next_hit(position)) is not None:
-            start, end = self.line_at(hit)
-            yield from self.record_segments(start, end, self.locate(start)[0], hit)
-            position = end + 1
+            line = bisect_right(self._line_starts, hit)
+            start, position = self._line_starts[line - 1 : line + 1]
+            yield from self.record_segments(start, position - 1, line, hit)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return list(accumulate(map(len, self._stored_lines), initial=0))
 
     def record_segments(self, start: int, end: int, line: int, hit: int) -> Iterator[Segment]:
         """The strings with hits. None comes before the byte `hit`."""
+        self._cursor = (start, line, 0)
         if error := syntax_error(stored := self.data[start:end]):
             if self.document.context.first_pass and stored.strip():
                 self.notes.append(Note(line, f"malformed record ({error.msg.removesuffix(' at')}); checked as text"))
@@ -106,7 +110,7 @@ class JsonLinesBlock(JsonBlock):
             return
         self._line = (start, end)
         record, walker = self.record_number(line), Walker(self.data, self.offset, position=start)
-        for token in walker.tokens(end):
+        for token in walker.tokens(end, is_valid=True):
             # The trigger of a --key value starts at its name, so then every string is read.
             if token.lastgroup in ("key", "string") and (token.end() > hit or self.document.context.keys):
                 segment = self.segment(token, walker, record)

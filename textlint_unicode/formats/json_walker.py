@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,8 +14,13 @@ DEEPEST = 1000
 # Most strings hold no escaped quote, and the first branch passes them without stopping at each escape.
 STRING = rb'"(?>[^"\n]*+(?<!\\)"|(?:[^"\\\n]++|\\.)*+")'
 _TOKEN = re.compile(
-    rb"(?P<key>%b)[ \t\r\n]*+:|(?P<string>%b)|(?P<mark>[{}\[\],])" % (STRING, STRING)
+    rb"(?P<string>%b)(?![ \t\r\n]*+:)|(?P<key>%b)[ \t\r\n]*+:|(?P<mark>[{}\[\],])" % (STRING, STRING)
     + rb'|(?P<comment>//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z))|(?P<other>"[^\n]*+|[^"{}\[\], \t\r\n][^"{}\[\],/\r\n]*+)'
+)
+#: In valid JSON a string cannot run over a line end, and a search for the quote alone is many times faster.
+_VALID_STRING = rb'"(?>[^"]*+(?:(?<=[^\\]\\)"[^"]*+)*+(?<!\\)"|(?:[^"\\]++|\\.)*+")'
+_VALID_TOKEN = re.compile(
+    rb"(?P<string>%b)(?![ \t\r\n]*+:)|(?P<key>%b)[ \t\r\n]*+:|(?P<mark>[{}\[\],])" % (_VALID_STRING, _VALID_STRING)
 )
 _SKIPPED_DEPTH = 24
 _FLAT = r'[^"{}\[\]/]|"(?:[^"\\\n]|\\.)*"'
@@ -42,10 +47,14 @@ class Frame(NamedTuple):
     step: int | bytes
 
 
-def decoded(stored: bytes, errors: str = "surrogateescape") -> str:
-    """A stored string with its quotes. Raises ValueError at a bad escape."""
-    text: str = json.decoder.scanstring(stored.decode("utf-8", errors), 1, False)[0]  # type: ignore[attr-defined]
+def unquoted(stored: str) -> str:
+    """The text of a string that is given with its quotes. Raises ValueError at a bad escape."""
+    text: str = json.decoder.scanstring(stored, 1, False)[0]  # type: ignore[attr-defined]
     return text
+
+
+def decoded(stored: bytes, errors: str = "surrogateescape") -> str:
+    return unquoted(stored.decode("utf-8", errors))
 
 
 def key_text(stored: bytes) -> str:
@@ -53,6 +62,10 @@ def key_text(stored: bytes) -> str:
         return decoded(stored)
     except ValueError:
         return stored[1:-1].decode("utf-8", "surrogateescape")
+
+
+def steps_of(stack: Iterable[Frame]) -> list[str | int]:
+    return [step if isinstance(step, int) else key_text(step) for _, step in stack]
 
 
 class Walker:
@@ -66,15 +79,15 @@ class Walker:
 
     @property
     def steps(self) -> list[str | int]:
-        return [step if isinstance(step, int) else key_text(step) for _, step in self.stack]
+        return steps_of(self.stack)
 
     def pass_elements(self) -> None:
         """Go past the last comma of this array that one step can reach. Its index is then out of date."""
         self.position = _native(f"(?:(?:{_FLAT}|%s)*,)?")(self._data, self.position).end()
 
-    def tokens(self, end: int) -> Iterator[re.Match[bytes]]:
+    def tokens(self, end: int, is_valid: bool = False) -> Iterator[re.Match[bytes]]:
         """Every token that is not skipped, once the stack has taken it in."""
-        data, stack, search = self._data, self.stack, _TOKEN.search
+        data, stack, search = self._data, self.stack, (_VALID_TOKEN if is_valid else _TOKEN).search
         while token := search(data, self.position, end):
             start, self.position = token.span()
             kind = token.lastgroup

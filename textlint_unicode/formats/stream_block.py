@@ -2,7 +2,6 @@
 
 import codecs
 import io
-from abc import abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -14,13 +13,6 @@ if TYPE_CHECKING:
     from .stream import StreamDocument
 
 
-def _count_lines(data: bytes, newline: bytes) -> int:
-    # Where lines are long, splitting finds their ends three times as fast as counting does.
-    if newline == b"\n" and data.count(newline, 0, 4096) < 16:
-        return len(io.BytesIO(data).readlines()) - (not data.endswith(newline))
-    return data.count(newline)
-
-
 class StreamBlock(Block):
     def __init__(
         self, document: "StreamDocument", data: bytes, offset: int, scanner: Scanner | None, column: int = 0
@@ -29,15 +21,22 @@ class StreamBlock(Block):
         self.offset = offset
         self.size = len(data)
         self.newline = document.newline
-        self.lines = _count_lines(data, self.newline)
         self.data = data + (self.newline + PADDING)
         self._scanner = scanner
         self._first_column = column
         self._cursor = (0, 1, column)
 
-    @abstractmethod
     def survey(self) -> None:
         """Take note of what the block holds besides its segments."""
+        # Where lines are long, splitting finds their ends three times as fast as counting does.
+        are_long = self.data.count(self.newline, 0, 4096) < 16
+        self.lines = (len(self.stored_lines()) if are_long else self.data.count(self.newline, 0, self.size + 1)) - 1
+
+    def stored_lines(self) -> list[bytes]:
+        """Each with its end. The last one is what follows the last line end of the block, if only nothing."""
+        if self.newline == b"\n":
+            return io.BytesIO(self.data).readlines()[: -len(PADDING)]
+        return [line + b"\r" for line in self.data[: self.size].split(b"\r")]
 
     def next_hit(self, position: int, line_end: int | None = None) -> int | None:
         """A byte of the first hit after `position`, or that very one if nothing is filtered."""
@@ -56,8 +55,8 @@ class StreamBlock(Block):
     def locate(self, position: int) -> tuple[int, int]:
         """The line of a byte, and how many code points precede it there."""
         known, line, column = self._cursor if position >= self._cursor[0] else (0, 1, self._first_column)
-        if breaks := self.data.count(self.newline, known, position):
-            known, line, column = self.data.rindex(self.newline, known, position) + 1, line + breaks, 0
+        if (last_break := self.data.rfind(self.newline, known, position)) >= 0:
+            known, line, column = last_break + 1, line + self.data.count(self.newline, known, last_break) + 1, 0
         column += len(self.data[known:position].decode("utf-8", "surrogateescape"))
         self._cursor = (position, line, column)
         return line, column
@@ -90,7 +89,7 @@ class StoredSegment(Segment):
         old = block.data[first:last]
         line, column = block.locate(first)
         edit = None
-        if replacement is not None:
+        if replacement is not None and self.context.fixing:
             edit = (block.offset + first, block.offset + last, self.stored(replacement, old))
         return line, column + 1, len(old.decode("utf-8", "surrogateescape")), edit
 

@@ -110,6 +110,7 @@ class _TextBlock(StreamBlock):
     document: TextDocument
 
     def survey(self) -> None:
+        super().survey()
         if b"textlint-unicode:" in self.data:
             self.directives = list(self._directives())
 

@@ -28,6 +28,14 @@ _KINDS = {
 _IN_HAN_WORD = f"[{IDEOGRAPHS}{KANA}{_KANGXI}{_RADICALS}]{{2}}"
 # Formulas multiply two styled letters, or put one beside an index or a differential.
 _STYLED_WORD = f"[{_STYLED}]{{3}}|[A-Za-z{_STYLED}]{{4}}"
+_ANY_STYLE = f"[A-Za-z{_STYLED}]"
+_TRIGGER = "|".join(
+    [
+        f"[{_LIGATURES}{_KANGXI}{_RADICALS}{_ARABIC_FORMS}]",
+        f"{not_after(CJK + _FULLWIDTH)}[{_FULLWIDTH}]",
+        f"[{_STYLED}]{_ANY_STYLE}{{2}}|[A-Za-z][{_STYLED}]{_ANY_STYLE}|[A-Za-z]{{2}}[{_STYLED}]",
+    ]
+)
 
 
 def _check(line: str, context: Context) -> Iterator[Fault]:
@@ -66,6 +74,6 @@ COMPATIBILITY_CHARACTER = Rule(
     "`\u2122` or a lone `\u211d`, are left alone. The fix is safe for Latin ligatures and Kangxi radicals, "
     "and otherwise unsafe.",
     "o\ufb03ce",
-    f"[{_LIGATURES}{_KANGXI}{_RADICALS}{_ARABIC_FORMS}{_STYLED}]|{not_after(CJK + _FULLWIDTH)}[{_FULLWIDTH}]",
+    _TRIGGER,
     _check,
 )

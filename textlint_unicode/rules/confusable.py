@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from ..model import Context, Fault, Rule
-from ..prefilter import stretches
+from ..prefilter import occurs, stretches
 from ..unicode import tables
 from ..unicode.classes import (
     ACCENTS,
@@ -14,6 +14,7 @@ from ..unicode.classes import (
     not_after,
     not_before,
     unpacked,
+    without,
 )
 from ..unicode.display import name, quoted
 from ..unicode.normal import FAINT_LOOKALIKES, normalize
@@ -48,11 +49,24 @@ _NAME_WITH_ENDING = "[a-z]?[A-Z][A-Za-z]+[b-df-hj-np-tv-xze](?:[\u0430\u0435\u04
 _LONGEST_WORD = 1000
 _BESIDE = r"[ ,;.!?\-\u2013\u2014\xa0]{1,4}"
 
+#: Greek letters that look like no Latin one, as formulas have them beside Latin letters.
+_SYMBOLS = (
+    "\u0393\u0394\u0398\u039b\u039e\u03a0\u03a3\u03a6\u03a8\u03a9\u03b4\u03b8\u03bb\u03bc\u03be\u03c0\u03c4\u03c6\u03c9"
+)
+_DISGUISES = without(CYRILLIC + GREEK + ARMENIAN + _FOREIGN, _SYMBOLS)
+
+
+def _beside(one: str, other: str) -> str:
+    return f"{one}[{ACCENTS}]*{other}|{other}[{ACCENTS}]*{one}"
+
+
 _MIXED = "|".join(
     [
-        f"[{LATIN}][{ACCENTS}]*[{CYRILLIC}{GREEK}{ARMENIAN}{_FOREIGN}]",
-        f"[{CYRILLIC}{GREEK}{ARMENIAN}{_FOREIGN}][{ACCENTS}]*[{LATIN}]",
-        f"[{CYRILLIC}][{ACCENTS}]*[{GREEK}{ARMENIAN}]|[{GREEK}{ARMENIAN}][{ACCENTS}]*[{CYRILLIC}]",
+        _beside(f"[{LATIN}]", f"[{_DISGUISES}]"),
+        _beside(f"[{CYRILLIC}]", f"[{GREEK}{ARMENIAN}]"),
+        # A word is Greek only if most of its letters are.
+        _beside(f"[{LATIN}]", f"[{GREEK}][{ACCENTS}]*[{GREEK}]"),
+        f"[{GREEK}][{ACCENTS}]*[{LATIN}][{ACCENTS}]*[{GREEK}]",
     ]
 )
 _HOME = CYRILLIC + GREEK
@@ -130,7 +144,7 @@ def _readings(word: str) -> dict[str, str]:
     """The word as it would be in each script that it could be written in, the likeliest first."""
     letters = [i for i, letter in enumerate(word) if not "\u0300" <= letter <= "\u036f"]
     scripts = [_script(word[i]) for i in letters]
-    if len(set(scripts)) < 2 or not compiled(_MIXED).search(word):
+    if len(set(scripts)) < 2 or not occurs(_MIXED, word):
         return {}
     hosts = sorted(set(scripts) - {""}, key=lambda script: (-scripts.count(script), script))
     if compiled(r"^\p{Lu}{2,}\p{Ll}").match(word) and scripts[:2] == ["Latin"] * 2 and scripts[-1] != "Latin":

@@ -2,6 +2,7 @@ import re
 from collections.abc import Iterator
 
 from ..model import Context, Fault, Rule
+from ..prefilter import occurs
 from ..unicode.classes import SURROGATES, compiled
 from ..unicode.display import difference, quoted
 from ..unicode.tables import MOJIBAKE_TRIGGER
@@ -14,7 +15,7 @@ _UNIT = r"(?<!\p{L})\xc5[\xb2\xb3](?!\p{L})"
 
 def _check(line: str, context: Context) -> Iterator[Fault]:
     for part in compiled(f"[^{SURROGATES}]+").finditer(line):
-        if compiled(MOJIBAKE_TRIGGER).search(part[0]):
+        if occurs(MOJIBAKE_TRIGGER, part[0]):
             from ftfy import fix_encoding
 
             changes = _changes(part[0], fix_encoding(part[0]), part.start())

@@ -1,10 +1,10 @@
 """Canonically equal spellings. Two rules split UAX #15 into what is always a fault and the rest."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
 from ..model import Context, Fault, Rule
-from ..prefilter import stretches
 from ..unicode import tables
 from ..unicode.classes import SPACED_WORD, compiled
 from ..unicode.display import contrast, names, quoted
@@ -19,6 +19,7 @@ _CLUSTERS = {
 }
 _SUSPECTS = f"[{_TYPED}]|[{tables.LATE_MARKS}][{tables.LIVING_MARKS}]"
 _WORDS = rf"(?P<ideograph>[\p{{Han}}&&\p{{NFC_QC=N}}])|{SPACED_WORD}"
+_LONGEST_WORD = 64
 
 
 @lru_cache(maxsize=1 << 14)
@@ -70,28 +71,38 @@ def _rest_of_normal_form(line: str, context: Context) -> Iterator[Fault]:
             yield _fault(form, line, *cluster.span(), normal)
 
 
-@lru_cache(maxsize=1 << 16)
-def _twin(form: str, word: str) -> tuple[str, str] | None:
-    if not compiled(_SUSPECTS).search(word):
-        return None
+def _twin(form: str, word: str) -> str | None:
     twin = normalize(form, word)
-    if twin == word or _without_harm(form, word) != word:
-        return None
-    return twin, f"{quoted(word)} also occurs in another spelling: {contrast(word, twin)}"
+    return twin if twin != word and re.search(_SUSPECTS, word) and _without_harm(form, word) == word else None
 
 
-def _mixed_spelling(line: str, context: Context) -> Iterator[Fault]:
-    for word in (w for span in stretches(_SUSPECTS, line) for w in compiled(_WORDS).finditer(line, *span)):
+def _suspects(form: str, text: str) -> Iterator[Fault]:
+    for word in compiled(_WORDS).finditer(text):
         start, end = word.span()
         spellings = [word[0]]
         if word["ideograph"]:
             # Han has no spaces, so the word is taken to be the ideograph with either neighbour.
-            pairs = compiled(r"\p{Han}{2}").findall(line, max(start - 1, 0), end + 1, overlapped=True)
+            pairs = compiled(r"\p{Han}{2}").findall(text, max(start - 1, 0), end + 1, overlapped=True)
             spellings = pairs or spellings
         for spelling in spellings:
-            if found := _twin(context.normal_form, spelling):
-                twin, message = found
-                yield Fault(start, end, message, normalize(context.normal_form, word[0]), twin=twin)
+            if twin := _twin(form, spelling):
+                message = f"{quoted(spelling)} also occurs in another spelling: {contrast(spelling, twin)}"
+                yield Fault(start, end, message, normalize(form, word[0]), twin=twin)
+
+
+@lru_cache(maxsize=1 << 16)
+def _suspects_of_word(form: str, word: str) -> tuple[Fault, ...]:
+    return tuple(_suspects(form, word))
+
+
+def _mixed_spelling(line: str, context: Context) -> Iterator[Fault]:
+    search, end = re.compile(_SUSPECTS).search, 0
+    while found := search(line, end):
+        start, end = max(line.rfind(" ", end, found.start()) + 1, end), line.find(" ", found.end())
+        end = len(line) if end < 0 else end
+        suspects = _suspects_of_word if end - start < _LONGEST_WORD else _suspects
+        for fault in suspects(context.normal_form, line[start:end]):
+            yield fault.moved(start)
 
 
 NOT_NORMALIZED = Rule(

@@ -87,7 +87,8 @@ class Settings(NamedTuple):
 
     @property
     def context(self) -> Context:
-        return Context(self.normal_form, from_encoding=self.from_encoding, keys=self.key)
+        fixing = self.fix or self.diff or bool(self.output)
+        return Context(self.normal_form, from_encoding=self.from_encoding, keys=self.key, fixing=fixing)
 
 
 @cache

@@ -26,30 +26,38 @@ class Clue(NamedTuple):
 
     text: str
     in_key: bool
-    #: The one twin that it leads to, if there is no other.
-    twin: str | None = None
+    #: The one twin that it leads to, if there is just one.
+    twin: str = ""
 
 
 class Clues:
     """However many twins are wanted, the clues stay few: they get shorter, and so lead to more places."""
 
     def __init__(self) -> None:
-        self.all: set[Clue] = set()
-        self._length = _LONGEST_CLUE
+        #: Each with the part of it that is kept the longest.
+        self._clues: dict[Clue, str] = {}
+        self._length: int | None = None
+
+    def __iter__(self) -> Iterator[Clue]:
+        return iter(sorted(self._clues))
+
+    def __bool__(self) -> bool:
+        return bool(self._clues)
 
     def add(self, twin: str, text: str) -> None:
         if KEY_MARK not in twin:
-            part = telling_part(twin, text)
-            self.all.add(self._cut(Clue(part, False, twin if part == twin else None)))
+            self._add(Clue(twin[:_LONGEST_CLUE], False, twin), telling_part(twin, text))
         elif is_usual(value := spelling_of(twin)):  # The first pass has seen every other value.
-            self.all.add(self._cut(Clue(max(re.split(r'["\\/\0-\x1f\x7f]', value), key=len), True, twin)))
-        while len(self.all) > _MOST_CLUES and self._length > 1:
-            self._length //= 2
-            self.all = set(map(self._cut, self.all))
+            plain = max(re.split(r'["\\/\0-\x1f\x7f]', value), key=len)[:_LONGEST_CLUE]
+            self._add(Clue(plain, True, twin), plain)
+        while len(self._clues) > _MOST_CLUES and self._length != 1:
+            clues, self._clues = self._clues, {}
+            self._length = self._length // 2 if self._length else _LONGEST_CLUE
+            for clue, part in clues.items():
+                self._add(clue, part)
 
-    def _cut(self, clue: Clue) -> Clue:
-        is_whole = self._length == _LONGEST_CLUE and len(clue.text) <= _LONGEST_CLUE
-        return clue if is_whole else Clue(clue.text[: self._length], clue.in_key)
+    def _add(self, clue: Clue, part: str) -> None:
+        self._clues[Clue(part[: self._length], clue.in_key) if self._length else clue] = part
 
 
 class _TwinEngine(Engine):
@@ -62,7 +70,9 @@ class _TwinEngine(Engine):
         self._seen: set[str] = set()
         #: The clues whose one twin has been seen.
         self._spent: set[int] = set()
-        literals = [Literal(clue.text, ends_word=clue.text.isalpha() and bool(clue.twin)) for clue in self._clues]
+        literals = [
+            Literal(clue.text, ends_word=clue.text == clue.twin and clue.text.isascii()) for clue in self._clues
+        ]
         self._plain, self._escaped = (LiteralScanner(literals, escapes, self._spent) for escapes in (False, True))
 
     def forget(self) -> None:
@@ -96,7 +106,7 @@ class TwinSearch(Examiner):
 
     def __init__(self, settings: Settings, clues: Clues) -> None:
         super().__init__(settings)
-        self._clues = tuple(sorted(clues.all, key=lambda clue: (clue.text, clue.twin or "")))
+        self._clues = tuple(clues)
         # A value may have nothing to search for, as when it is empty.
         self.filtered = all(clue.text for clue in self._clues)
 

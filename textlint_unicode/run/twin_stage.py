@@ -45,7 +45,7 @@ def find_twins(
     for occurrence in _suspects(waiting, across_files):
         shuffle.add_row(occurrence)
         clues.add(occurrence[0][1], occurrence[1])
-    if clues.all:
+    if clues:
         entries = everything if across_files else [result.source for result in waiting]
         for path, result in sorted(scan(TwinSearch(settings, clues), entries).items()):
             for sighting in result.findings():

@@ -97,7 +97,7 @@ class Twins:
                     colliding = found.record, found.field
                     likeness = f"looks like {quoted(right)}: {contrast(found.text, right)}"
                     found = found._replace(message=f"the value {quoted(found.text)} {likeness}")
-            if found.edit and colliding == (found.record, found.field):
+            if found.replacement is not None and colliding == (found.record, found.field):
                 found = found._replace(replacement=None, safe=False, edit=None)  # It would merge two keys.
             yield found
 

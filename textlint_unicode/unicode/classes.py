@@ -73,6 +73,11 @@ def class_ranges(body: str) -> list[Range]:
     return complement(ranges) if body.startswith("^") else ranges
 
 
+def without(body: str, others: str) -> str:
+    """RE2 cannot subtract one class from another."""
+    return class_body(complement(merge_ranges([*complement(class_ranges(body)), *class_ranges(others)])))
+
+
 def literally(text: str) -> str:
     """A trigger that matches just this text."""
     return "".join(f"[{_member(character)}]" for character in text)
