@@ -202,6 +202,12 @@ def test_a_truncated_archive(project, suffix, size):
     assert (project.root / f"a.jsonl.{suffix}").read_bytes() == cut and project.read("b.txt") == NFC
 
 
+@pytest.mark.parametrize("suffix", CODECS)
+def test_an_archive_cut_to_nothing(project, suffix):
+    done = project.write({f"a.jsonl.{suffix}": ""}).run("check")
+    assert done.returncode == 2 and "cut short" in done.err
+
+
 @pytest.mark.parametrize(
     ("name", "module", "extra"), [("a.parquet", "pyarrow", "parquet"), ("a.csv.zst", "backports", "zstd")]
 )

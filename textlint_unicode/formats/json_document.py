@@ -61,8 +61,7 @@ class JsonDocument(JsonBase):
                     walker.pass_elements()
                 length, stack = walker.position, tuple(walker.stack)
         line_start = data.rfind(self.newline, 0, length) + 1
-        last_line = data[line_start:length]
-        width = len(last_line if last_line.isascii() else last_line.decode("utf-8", "surrogateescape"))
+        width = len(data[line_start:length].decode("utf-8", "surrogateescape"))
         return length, State(stack, width + (0 if line_start else state.column))
 
     def block(self, data: bytes, offset: int, state: State, scanner: Scanner | None) -> StreamBlock:

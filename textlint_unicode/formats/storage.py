@@ -58,6 +58,8 @@ def reading(source: Source) -> Iterator[IO[bytes]]:
             return
         with _codec(source).open(stored, "rb") as stream:
             try:
+                if not status(source).size:
+                    raise EOFError("it is empty")  # gzip alone takes that for an empty text.
                 yield stream
             except Exception as error:
                 # Each codec has an exception of its own, and gzip and bz2 raise OSError without a number.

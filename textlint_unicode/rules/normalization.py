@@ -12,14 +12,17 @@ from ..unicode.normal import normalize
 
 _TYPED = tables.TYPED_PRECOMPOSED
 _ATTACHING = r"[\P{ccc=0}\p{NFC_QC=M}\u0f73\u0f75\u0f81]"
-#: Stretches that normalize independently of their neighbours.
-_CLUSTERS = {
-    "NFC": rf"(?s)(?:.?{_ATTACHING}+|\p{{NFC_QC=N}}{_ATTACHING}*)",
-    "NFD": rf"(?s)(?:.?{_ATTACHING}+|\p{{NFD_QC=N}}{_ATTACHING}*)",
-}
 _SUSPECTS = f"[{_TYPED}]|[{tables.LATE_MARKS}][{tables.LIVING_MARKS}]"
 _WORDS = rf"(?P<ideograph>[\p{{Han}}&&\p{{NFC_QC=N}}])|{SPACED_WORD}"
 _LONGEST_WORD = 64
+
+
+def _clusters(form: str, line: str) -> Iterator[tuple[int, int]]:
+    """The stretches that may change, each of which normalizes independently of its neighbours."""
+    # The letter that takes the marks is added afterward: a pattern that can start anywhere is far slower.
+    for found in compiled(rf"({_ATTACHING}+)|\p{{{form}_QC=N}}{_ATTACHING}*").finditer(line):
+        start, end = found.span()
+        yield start - 1 if start and found.lastindex else start, end
 
 
 @lru_cache(maxsize=1 << 14)
@@ -44,17 +47,17 @@ def _not_normalized(line: str, context: Context) -> Iterator[Fault]:
     start = end = 0
     normal: list[str] = []
     # Neighbours, such as the syllables of a Korean word, make one fault.
-    for cluster in compiled(_CLUSTERS[form]).finditer(line):
-        text = cluster[0]
+    for first, last in _clusters(form, line):
+        text = line[first:last]
         replacement = _without_harm(form, text)
         if replacement == text:
             continue
-        if cluster.start() != end:
+        if first != end:
             if normal:
                 yield _fault(form, line, start, end, "".join(normal))
-            start, normal = cluster.start(), []
+            start, normal = first, []
         normal.append(replacement)
-        end = cluster.end()
+        end = last
     if normal:
         yield _fault(form, line, start, end, "".join(normal))
 
@@ -65,10 +68,10 @@ def _fault(form: str, line: str, start: int, end: int, normal: str) -> Fault:
 
 def _rest_of_normal_form(line: str, context: Context) -> Iterator[Fault]:
     form = context.normal_form
-    for cluster in compiled(_CLUSTERS[form]).finditer(line):
-        normal = normalize(form, cluster[0])
-        if normal != cluster[0] == _without_harm(form, cluster[0]):
-            yield _fault(form, line, *cluster.span(), normal)
+    for start, end in _clusters(form, line):
+        normal = normalize(form, cluster := line[start:end])
+        if normal != cluster == _without_harm(form, cluster):
+            yield _fault(form, line, start, end, normal)
 
 
 def _twin(form: str, word: str) -> str | None:

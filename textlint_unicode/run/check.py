@@ -10,7 +10,7 @@ from ..model import Edit, Entry, Finding, Source
 from .executors import Executor
 from .ledger import Ledger
 from .names import Names
-from .scan import FileResult, Gather, Progress, Scan, no_progress
+from .scan import FileResult, Gather, Plans, Progress, Scan, no_progress
 from .scratch import Scratch
 from .settings import Settings
 from .strings import edits_of
@@ -39,6 +39,7 @@ class Check:
             from .baseline import Baseline
 
             self.baseline = Baseline(settings.baseline)
+        self._plans: Plans = {}
         self._drafted: dict[str, Source] = {}
         self._twins: Twins | None = None
         self._tokens: TokenStage | None = None
@@ -80,7 +81,8 @@ class Check:
         gather: Gather | None = None,
     ) -> dict[str, FileResult]:
         later = Ledger()
-        results = Scan(examiner, self._executor, self.scratch, ledger or later).run(entries, self._progress, gather)
+        scan = Scan(examiner, self._executor, self.scratch, ledger or later, self._plans)
+        results = scan.run(entries, self._progress, gather)
         self.ledger.errors += later.errors
         return results
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ..formats.base import NotText, Piece
-from ..formats.storage import Signature
+from ..formats.storage import Signature, is_compressed
 from ..model import Entry, Error, Finding, Location, Source
 from ..rules import RULES
 from .config import unknown
@@ -17,11 +17,11 @@ from .scratch import Handle, Scratch
 from .tasks import Done, Examiner, Message, Opened, Report, Unread, pack
 
 PIECE_SIZE = 1 << 22
-SMALLEST_PIECE = 1 << 20
+SMALLEST_PIECE = 1 << 18
 _FILES_PER_TASK = 512
 #: Below these, starting processes costs more than it saves.
 MANY_FILES = 500
-MANY_BYTES = 1 << 21
+MANY_BYTES = 1 << 20
 _MOST_NOTES = 20
 _TWIN = Finding._fields.index("twin")
 
@@ -31,6 +31,8 @@ Progress = Callable[[str, int], AbstractContextManager[Callable[[float], None]]]
 
 #: Takes the path and the extra of each report.
 Gather = Callable[[str, Any], None]
+#: The pieces of files, for a later pass: some formats must be read through to be split.
+Plans = dict[Opened, list[Piece]]
 
 
 def no_progress(label: str, total: int) -> AbstractContextManager[Callable[[float], None]]:
@@ -127,7 +129,8 @@ def _moved(location: Location, lines: int, records: int, path: str | None = None
 class Scan:
     """The results of the files that had something to look at, by path."""
 
-    def __init__(self, examiner: Examiner, executor: Executor, scratch: Scratch, ledger: Ledger) -> None:
+    def __init__(self, examiner: Examiner, executor: Executor, scratch: Scratch, ledger: Ledger, plans: Plans) -> None:
+        self._plans = plans
         self.files: dict[str, FileResult] = {}
         self._examiner = examiner
         self._executor = executor
@@ -154,11 +157,11 @@ class Scan:
         alone = len(self._large) < self._executor.jobs
         task: list[Piece] = []
         load = 0
-        for source, (length, _), _ in self._large:
+        for opened in self._large:
+            source, (length, _), _ = opened
             if length > SMALLEST_PIECE:
-                size = min(PIECE_SIZE, max(length // (self._executor.jobs * 4), SMALLEST_PIECE))
                 try:
-                    yield from ([piece] for piece in self._examiner.pieces(source, size, alone))
+                    yield from ([piece] for piece in self._plans.get(opened) or self._planned(opened, alone))
                 except (NotText, Error, OSError) as error:
                     self._collect([self._examiner.unread(source.path, error)])
                 continue
@@ -168,6 +171,15 @@ class Scan:
                 task, load = [], 0
         if task:
             yield task
+
+    def _planned(self, opened: Opened, alone: bool) -> Iterator[Piece]:
+        size = min(PIECE_SIZE, max(opened.signature.size // (self._executor.jobs * 4), SMALLEST_PIECE))
+        plan = []
+        for piece in self._examiner.pieces(opened.source, size, alone):
+            plan.append(piece._replace(data=None))
+            yield piece
+        if alone and not is_compressed(opened.source):
+            self._plans[opened] = plan
 
     def _collect(self, messages: Iterable[Message]) -> None:
         for message in messages:
