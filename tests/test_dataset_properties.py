@@ -37,6 +37,10 @@ def fixed(value):
     return fix_text(value, select=RULES, unsafe=True) if isinstance(value, str) else value
 
 
+def nested(inner):
+    return st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["a", "c", "\u0436a"]), inner)
+
+
 def as_csv(rows, **options):
     text = io.StringIO()
     csv.writer(text, **options).writerows([["id", "a", "b"], *([f"r{n}", *row] for n, row in enumerate(rows))])
@@ -96,6 +100,12 @@ def test_parquet(rows):
 def test_escapes_hide_nothing(text, escaped):
     findings, _ = in_process("a.jsonl", json.dumps({"t": f"x {text}"}, ensure_ascii=escaped), select=RULES)
     assert [(f.rule, f.text) for f in findings] == [(f.rule, f.text) for f in check_text(f"x {text}", select=RULES)]
+
+
+@given(st.lists(st.recursive(st.sampled_from(["b", "\uff42", "\x01"]), nested, max_leaves=8)))
+def test_the_prefilter_finds_each_value_of_a_key(content):
+    stored = "".join(json.dumps({"a": "b", "c": record}) + "\n" for record in content)
+    assert in_process("a.jsonl", stored, key="a,\u0436a") == in_process("a.jsonl", stored, Unfiltered, key="a,\u0436a")
 
 
 @given(files())

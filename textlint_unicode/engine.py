@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
 
@@ -90,8 +91,7 @@ class Engine:
 
     def key_of(self, segment: Segment) -> str | None:
         """The `--key` pattern that this segment is a value of."""
-        field = segment.field if self._keys and not segment.is_key else None
-        return next((key for key in self._keys if matcher(key, False)(field)), None) if field else None
+        return _key_for(segment.field, self._keys) if self._keys and not segment.is_key else None
 
     def findings(self, segment: Segment, path: str) -> Iterator[Finding]:
         text = segment.text
@@ -110,7 +110,7 @@ class Engine:
             faults = heapq.merge((entry for entry in own if self.wants(text, *entry)), faults, key=_start)
         for name, fault in faults:
             found = finding(name, fault, segment, path)
-            yield found._replace(related=related) if name == "key-collision" else found
+            yield found._replace(related=related) if related and name == "key-collision" else found
 
     def wants(self, text: str, rule: str, fault: Fault) -> bool:
         return rule in self.selected and not (self._allowed and self._allowed.covers(text, fault))
@@ -132,6 +132,11 @@ class Engine:
             if text == (text := spliced(text, ((f.start, f.end, f.replacement) for f in faults))):
                 break
         return text
+
+
+@lru_cache(maxsize=1 << 10)
+def _key_for(field: str | None, keys: tuple[str, ...]) -> str | None:
+    return next((key for key in keys if field and matcher(key, False)(field)), None)
 
 
 def _start(entry: tuple[object, Fault]) -> int:

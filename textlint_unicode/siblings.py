@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from .model import Fault, Location
 from .unicode.classes import UNUSUAL_IN_KEY
@@ -15,6 +15,7 @@ def is_usual(key: str) -> bool:
     return key.isascii() or not re.search(f"[{UNUSUAL_IN_KEY}]", key)
 
 
+@lru_cache(maxsize=1 << 10)
 def usual_twin(key: str) -> str:
     """One spelling for all that look like this key. If a usual key is among them, it is that one."""
     return normalize("NFC", fold(key))

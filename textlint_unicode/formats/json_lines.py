@@ -110,14 +110,17 @@ class JsonLinesBlock(JsonBlock):
             return
         self._line = (start, end)
         record, walker = self.record_number(line), Walker(self.data, self.offset, position=start)
+        has_keys = bool(self.document.context.keys)
         for token in walker.tokens(end, is_valid=True):
-            # The trigger of a --key value starts at its name, so then every string is read.
-            if token.lastgroup in ("key", "string") and (token.end() > hit or self.document.context.keys):
+            # The trigger of a --key value starts at its name, so it finds neither the value of a name that has a
+            # hit itself, nor each item of a list.
+            if token.lastgroup != "mark" and (token.end() > hit or (has_keys and walker.is_in_array)):
                 segment = self.segment(token, walker, record)
                 if isinstance(segment, JsonString) and any(map(segment.text.__contains__, LINE_SEPARATORS)):
                     segment.note_line_separators()
                 yield segment
-                if not self.document.context.keys and (hit := self.next_hit(token.end(), end) or end) >= end:
+                hit = token.end() if has_keys and segment.is_key else self.next_hit(token.end(), end) or end
+                if hit >= end and not (has_keys and walker.is_in_array):
                     return
 
     def texts(self, chosen: Callable[[Block], Iterator[Segment]] | None) -> Sequence[str]:

@@ -81,6 +81,10 @@ class Walker:
     def steps(self) -> list[str | int]:
         return steps_of(self.stack)
 
+    @property
+    def is_in_array(self) -> bool:
+        return bool(self.stack) and isinstance(self.stack[-1].step, int)
+
     def pass_elements(self) -> None:
         """Go past the last comma of this array that one step can reach. Its index is then out of date."""
         self.position = _native(f"(?:(?:{_FLAT}|%s)*,)?")(self._data, self.position).end()
