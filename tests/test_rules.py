@@ -60,6 +60,8 @@ FAULTS = [
     ("invisible-character", "```py\nx = 'a\u200bb'\n```", 7, "```py\nx = 'ab'\n```", False),
     ("invisible-character", "```py\n# a\u200bb\n```", 4, "```py\n# ab\n```", True),
     ("bidi-control", "\u202bשלום", 1, "שלום", False),
+    ("mojibake", "o AV\xc3\u201d disse", 5, "o AV\xd4 disse", False),
+    ("mojibake", "DVD\xc3\u20142", 4, "DVD\xd72", False),
     ("bidi-control", "a\u202eb", 2, "ab", False),
     ("hidden-text", f"hi{TAGGED}", 3, "hi", False),
     ("hidden-text", f"\U0001f3f4{TAGGED}\U000e007f", 2, "\U0001f3f4", False),
@@ -83,6 +85,7 @@ QUIET = [
     "বাড\u09bcি \u09b8\u09ae\u09df \ufa19社 \u05d1\u05bc\u05b7",
     "葛\U000e0100城 ≩\ufe00 1\ufe0f\u20e3",
     "FRAPPÉ® „groß“ l’épisode café\xa0» ┌─┐",
+    "«AMANHÃ», a “IRMÃ” e MAÇÃ\xa0verde, ROMÃ® e LÃ, IRMÃ—disse",
     "Он убрал сор.\nThe cop came.",
     "радикал \u2f2d один",
 ]

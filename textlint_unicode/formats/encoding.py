@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from ..model import Error
+from ..unicode.encodings import is_single_byte
 
 _WIDE_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -117,7 +118,7 @@ def transcode(stream: IO[bytes], encoding: str, keep_bom: bool, output: IO[bytes
 
 
 def _decoded(stream: IO[bytes], encoding: str) -> Iterator[str]:
-    if len(b"\xe0\xe1\xe2\xe3".decode(encoding, "replace")) != 4:
+    if not is_single_byte(encoding):
         yield from codecs.iterdecode(iter(lambda: stream.read(1 << 20), b""), encoding)
         return
     western = ord(b"\xe9".decode(encoding, "replace")) < 0x250

@@ -1,10 +1,11 @@
 """Tells comments and prose, where a fix is harmless, from code, where text is behaviour."""
 
 import re
+import time
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from . import suffix_of
 
@@ -71,13 +72,24 @@ def _lexer(language: str) -> "Lexer | None":
         return None
 
 
+def _tokens(lexer: "Lexer", text: str) -> Iterator[tuple[int, Any, str]]:
+    """They end early if lexing takes twenty times too long, as it does on thousands of comments that never close."""
+    seconds_left = 0.5 + len(text) * 50e-6
+    resumed = time.thread_time()
+    for token in lexer.get_tokens_unprocessed(text + "\n"):
+        if (seconds_left := seconds_left - (time.thread_time() - resumed)) < 0:
+            return
+        yield token
+        resumed = time.thread_time()
+
+
 def _code_spans(text: str, language: str, offset: int = 0) -> Iterator[tuple[int, int]]:
     """Everything but the comments, and the text of markup."""
     from pygments.token import Comment, Text, is_token_subtype
 
     lexer = _lexer(language) if language not in ("", UNKNOWN) and len(text) <= LARGEST_LEXED else None
     position = 0
-    for start, kind, value in lexer.get_tokens_unprocessed(text + "\n") if lexer else ():
+    for start, kind, value in _tokens(lexer, text) if lexer else ():
         directive = kind in (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
         prose = is_token_subtype(kind, Comment) or (language in _MARKUP and is_token_subtype(kind, Text))
         if prose and not directive and text.startswith(value.rstrip("\n"), start):

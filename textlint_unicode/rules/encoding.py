@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..model import Context, Fault, Rule
 from ..unicode.classes import SURROGATES, compiled
 from ..unicode.display import code_point, counted
+from ..unicode.encodings import is_single_byte
 
 
 def _invalid_bytes(line: str, context: Context) -> Iterator[Fault]:
@@ -18,8 +19,7 @@ def _invalid_bytes(line: str, context: Context) -> Iterator[Fault]:
 
 
 def _decoded_bytewise(data: bytes, encoding: str | None) -> str | None:
-    """Only a single-byte encoding can decode a fragment: in others it may start mid-character."""
-    if encoding is None or len("\xe0\xe1\xe2\xe3".encode("latin-1").decode(encoding, "replace")) != 4:
+    if encoding is None or not is_single_byte(encoding):
         return None
     decoded = data.decode(encoding, "replace")
     return None if "\ufffd" in decoded else decoded

@@ -9,8 +9,15 @@ from ..unicode.tables import MOJIBAKE_TRIGGER
 
 # Repair keeps these as they are, so they line the two texts up. A space or `?` may be a damaged byte.
 _ANCHORS = "((?:[!->@-~]+ ?)+)"
-# Square and cubic angstroms, which ftfy takes for Lithuanian letters.
-_UNIT = r"(?<!\p{L})\xc5[\xb2\xb3](?!\p{L})"
+#: Correct text that ftfy would repair.
+_CORRECT = "|".join(
+    [
+        r"(?<!\p{L})\xc5[\xb2\xb3](?!\p{L})",  # Square and cubic angstroms.
+        # The end of a Portuguese word in capitals, where the repair would be a small letter or a sign.
+        r"(?<=\p{Lu}{2})\xc3(?:\xa0|[\xae\xb9\xb2\xb3\xbb](?!\p{L})|\u2014(?=\p{L}))",
+        r"(?<=(?<![^\s(])\u201c[^\u201d]{0,200})\p{Lu}\u201d(?!\p{L})",  # It closes a quote that is not misread.
+    ]
+)
 
 
 def _check(line: str, context: Context) -> Iterator[Fault]:
@@ -19,7 +26,7 @@ def _check(line: str, context: Context) -> Iterator[Fault]:
             from ftfy import fix_encoding
 
             changes = _changes(part[0], fix_encoding(part[0]), part.start())
-            yield from (fault for fault in changes if not compiled(_UNIT).match(line, fault.start))
+            yield from (fault for fault in changes if not compiled(_CORRECT).match(line, fault.start))
 
 
 def _changes(text: str, repaired: str, position: int) -> Iterator[Fault]:
