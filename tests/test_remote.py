@@ -1,4 +1,4 @@
-"""S3, against a server that the test starts on loopback."""
+"""S3, against a server that the test starts on loopback, and Hugging Face."""
 
 import gzip
 import io
@@ -9,6 +9,7 @@ import threading
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support import downloaded
 
 pytestmark = pytest.mark.scale
 SECRET = "dummy-secret-for-tests"
@@ -122,3 +123,8 @@ def test_errors_show_no_credential(project, s3, url, message):
     done = project.run("check", url, "--format", "sarif")
     assert done.returncode == 2 and message in done.err
     assert "dummy-" not in done.out + done.err
+
+
+def test_a_file_on_hugging_face(project):
+    url = f"hf://{downloaded('google-bert/bert-base-uncased')}/vocab.txt"
+    assert project.spots(url, "--select", "non-ascii", keys=["path", "text"])[0] == (url, "\xa1")

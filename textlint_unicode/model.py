@@ -49,7 +49,7 @@ class Context(NamedTuple):
     #: The `--key` fields.
     keys: tuple[str, ...] = ()
     #: Findings in files get their edits, which take time to make.
-    fixing: bool = True
+    with_edits: bool = True
     #: A later pass need not check the syntax of clean records again.
     first_pass: bool = True
     #: A record, or a text file, must not be cut between blocks.

@@ -2,11 +2,13 @@
 
 import heapq
 import re
+import struct
 from abc import abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from ..model import Context, Error, Location, optional
@@ -17,6 +19,10 @@ from .fields import OFFSET_NAME, SHIFTS_OFFSETS, field_name, matcher
 
 pa = optional("pyarrow", "parquet")
 pc = optional("pyarrow.compute", "parquet")
+# Made from buffers, since any conversion from Python imports pandas if it is installed, which takes 0.4 s.
+_NOTHING, _LINE_END = pa.Array.from_buffers(
+    pa.large_binary(), 2, [None, pa.py_buffer(struct.pack("3q", 0, 0, 1)), pa.py_buffer(b"\n")]
+)
 
 #: From an index in an array to its row, its steps by name and its steps by position.
 Address = Callable[[int], tuple[int, list[str | int], tuple[int, ...]]]
@@ -85,7 +91,7 @@ def _in_lists(parent: Address, lists: Any) -> Address:
 
     def address(index: int) -> tuple[int, list[str | int], tuple[int, ...]]:
         if not ends:
-            ends.extend(pc.cumulative_sum(pc.list_value_length(lists).fill_null(0)).to_pylist())
+            ends.extend(accumulate(length or 0 for length in pc.list_value_length(lists).to_pylist()))
         which = bisect_right(ends, index)
         position = index - (ends[which - 1] if which else 0)
         row, steps, route = parent(which)
@@ -96,23 +102,18 @@ def _in_lists(parent: Address, lists: Any) -> Address:
 
 def _with_hits(values: Any, scanner: Scanner | None) -> Iterator[tuple[int, bytes]]:
     """Scan a whole column as one buffer, with a line end between its values."""
-    values = values.fill_null(b"")
-    if scanner is None:
-        yield from enumerate(values.to_pylist())
+    if scanner is None or not len(values):
+        yield from enumerate(value or b"" for value in values.to_pylist())
         return
-    separator = pa.scalar(b"\n", pa.large_binary())
-    data = (
-        pc.binary_join(pa.LargeListArray.from_arrays([0, len(values)], values), separator)[0].as_py() + PADDING + b"\n"
-    )
-    ends: list[int] = []
+    lines = pc.binary_join_element_wise(values, _NOTHING, _LINE_END, null_handling="replace")
+    _, offsets, text = lines.buffers()
+    starts = memoryview(offsets).cast("B").cast("q")[: len(lines) + 1]
+    data = b"".join([text[: starts[-1]], PADDING])
     position = 0
-    while (hit := scanner.next_hit(data, max(position - 1, 0))) is not None:
-        ends = ends or pc.cumulative_sum(pc.add(pc.binary_length(values), 1)).to_pylist()
-        index = bisect_right(ends, max(hit, position))
-        if index == len(ends):
-            return
-        yield index, data[ends[index - 1] if index else 0 : ends[index] - 1]
-        position = ends[index]
+    while position < starts[-1] and (hit := scanner.next_hit(data, max(position - 1, 0))) is not None:
+        index = min(bisect_right(starts, max(hit, position)), len(lines)) - 1
+        position = starts[index + 1]
+        yield index, data[starts[index] : position - 1]
 
 
 def has_offsets(schema: Any) -> bool:

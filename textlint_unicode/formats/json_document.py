@@ -1,5 +1,6 @@
 """One JSON document of any size. The elements of an array at the top are its records."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -61,7 +62,9 @@ class JsonDocument(JsonBase):
                     walker.pass_elements()
                 length, stack = walker.position, tuple(walker.stack)
         line_start = data.rfind(self.newline, 0, length) + 1
-        width = len(data[line_start:length].decode("utf-8", "surrogateescape"))
+        # In parts, since decoding megabytes at once is three times slower.
+        parts = (data[start : min(start + (1 << 16), length)] for start in range(line_start, length, 1 << 16))
+        width = sum(map(len, codecs.iterdecode(parts, "utf-8", "surrogateescape")))
         return length, State(stack, width + (0 if line_start else state.column))
 
     def block(self, data: bytes, offset: int, state: State, scanner: Scanner | None) -> StreamBlock:

@@ -89,7 +89,7 @@ class StoredSegment(Segment):
         old = block.data[first:last]
         line, column = block.locate(first)
         edit = None
-        if replacement is not None and self.context.fixing:
+        if replacement is not None and self.context.with_edits:
             edit = (block.offset + first, block.offset + last, self.stored(replacement, old))
         return line, column + 1, len(old.decode("utf-8", "surrogateescape")), edit
 

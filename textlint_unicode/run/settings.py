@@ -87,8 +87,8 @@ class Settings(NamedTuple):
 
     @property
     def context(self) -> Context:
-        fixing = self.fix or self.diff or bool(self.output)
-        return Context(self.normal_form, from_encoding=self.from_encoding, keys=self.key, fixing=fixing)
+        with_edits = self.fix or self.diff or bool(self.output) or self.format == "sarif"
+        return Context(self.normal_form, from_encoding=self.from_encoding, keys=self.key, with_edits=with_edits)
 
 
 @cache
