@@ -39,9 +39,9 @@ class Inputs:
 
         return self.made("tldr", unpack)
 
-    def ten_files(self) -> list[Path]:
+    def files(self, count: int) -> list[Path]:
         pages = sorted((self.folder / self.tree()).rglob("*.md"))
-        return [page.relative_to(self.folder) for page in random.Random(0).sample(pages, 10)]
+        return [page.relative_to(self.folder) for page in random.Random(0).sample(pages, count)]
 
     def _prose(self, script: str, size: int) -> bytes:
         text = "".join((self.data / f"udhr/{key}.txt").read_text("utf-8") for key in SCRIPTS[script].split())
@@ -83,17 +83,26 @@ class Inputs:
         random.Random(0).shuffle(found)
         return [{"label": label, "text": text} for label, text in found]
 
+    def pages(self) -> list[dict[str, object]]:
+        """The pages of the tree, in some forty languages, shuffled."""
+        paths = sorted((self.folder / self.tree()).rglob("*.md"))
+        random.Random(0).shuffle(paths)
+        return [{"label": path.parent.parent.name, "text": path.read_text("utf-8")} for path in paths]
+
     def dataset(self, name: str, megabytes: int = 200) -> Path:
-        """The records, repeated up to about this size as JSON Lines. The name tells the format."""
+        """The records, repeated up to about this size as JSON Lines. The name tells the kind and the format."""
 
         def write(path: Path) -> None:
-            records = self.records()
+            records = self.pages() if "pages" in name else self.records()
+            if "bengali" in name:
+                records = [record for record in records if record["label"] == "mgsm_bn"]
             if "faulty" in name:
                 records = [record | {"text": f"cafe\u0301 {record['text']}"} for record in records]
             escaped = "escaped" in name
             size = sum(len(json.dumps(record, ensure_ascii=escaped).encode()) for record in records)
             copies = range(max(round(megabytes * MB / size), 1))
-            rows = ({"id": f"{copy}-{n}", **record} for copy in copies for n, record in enumerate(records))
+            kind = "\u0437\u0430\u043f\u0438\u0441\u044c-" * ("cyrillic" in name)
+            rows = ({"id": f"{kind}{copy}-{n}", **record} for copy in copies for n, record in enumerate(records))
             _write_rows(path, rows, escaped)
 
         return self.made(f"{megabytes}-{name}", write)
@@ -145,11 +154,12 @@ class Inputs:
 
 
 def _write_rows(path: Path, rows: Iterator[dict[str, object]], escaped: bool) -> None:
-    if path.suffix == ".parquet":
+    if path.suffix in (".parquet", ".arrow"):
         import pyarrow as pa
         import pyarrow.parquet as pq
 
-        with pq.ParquetWriter(path, pa.schema(dict.fromkeys(("id", "label", "text"), pa.string()))) as writer:
+        new_writer = pq.ParquetWriter if path.suffix == ".parquet" else pa.ipc.new_stream
+        with new_writer(str(path), pa.schema(dict.fromkeys(("id", "label", "text"), pa.string()))) as writer:
             while group := list(islice(rows, 10_000)):
                 writer.write_table(pa.Table.from_pylist(group))
         return

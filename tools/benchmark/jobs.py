@@ -31,8 +31,8 @@ def files(*paths: Path) -> Job:
 
 
 def ten_files(inputs: Inputs) -> Job:
-    job = files(*inputs.ten_files())
-    return job._replace(peers=job.peers | {"texthooks, one rule": ["forbid-bidi-controls", *inputs.ten_files()]})
+    job = files(*inputs.files(10))
+    return job._replace(peers=job.peers | {"texthooks, one rule": ["forbid-bidi-controls", *inputs.files(10)]})
 
 
 def huge_text(inputs: Inputs) -> Job:
@@ -50,6 +50,7 @@ READERS = {
         "import csv; csv.field_size_limit(1 << 30)\n"
         "for row in csv.reader(open(sys.argv[1], encoding='utf-8', newline='')): pass",
     ),
+    ".arrow": ("pyarrow, batch by batch", "import pyarrow as pa\nfor batch in pa.ipc.open_stream(sys.argv[1]): pass"),
     ".parquet": (
         "pyarrow, batch by batch",
         "import pyarrow.parquet as pq\nfor batch in pq.ParquetFile(sys.argv[1]).iter_batches(): pass",
@@ -66,8 +67,8 @@ def dataset(inputs: Inputs, name: str, *flags: str, megabytes: int = 200) -> Job
     return Job(check(copy, *flags), {reader: python(code, path)}, restore)
 
 
-def json_lines(inputs: Inputs, name: str) -> Job:
-    job, path = dataset(inputs, name), inputs.dataset(name)
+def json_lines(inputs: Inputs, name: str, *flags: str, megabytes: int = 200) -> Job:
+    job, path = dataset(inputs, name, *flags, megabytes=megabytes), inputs.dataset(name, megabytes)
     peers = {"plsfix loop": python(f"import plsfix\n{_LINES} plsfix.fix_text(line)", path)}
     if shutil.which("rg"):
         peers["ripgrep, one class"] = ["rg", "-c", r"[\u0300-\u036f\u200b-\u200f\ufffd]", path]
@@ -96,13 +97,13 @@ def audit(path: Path) -> Job:
     return Job(["textlint-unicode", "audit", path], {reader: python(code, path)})
 
 
-def hook(inputs: Inputs) -> Job:
+def hook(inputs: Inputs, count: int) -> Job:
     """Through pre-commit, with each tool already installed."""
     for name, entry in (("ours", "textlint-unicode check"), ("peer", "forbid-bidi-controls")):
         hook = {"id": name, "name": name, "entry": entry, "language": "system", "require_serial": True}
         (inputs.folder / f"{name}.yaml").write_text(json.dumps({"repos": [{"repo": "local", "hooks": [hook]}]}))
     subprocess.run(["git", "init", "--quiet"], cwd=inputs.folder, check=True)
-    ours, peer = (["pre-commit", "run", "-c", f"{n}.yaml", "--files", *inputs.ten_files()] for n in ("ours", "peer"))
+    ours, peer = (["pre-commit", "run", "-c", f"{n}.yaml", "--files", *inputs.files(count)] for n in ("ours", "peer"))
     return Job(ours, {"texthooks, one rule": peer})
 
 
@@ -132,10 +133,10 @@ def api_restore(inputs: Inputs) -> Job:
     return Job(python(setup + loop, path), {"a JSON round trip of the prompt": baseline})
 
 
-def inspect(inputs: Inputs) -> Job:
+def inspect(*arguments: str | Path) -> Job:
     model = "google-bert/bert-base-uncased"
     loading = python(_ENCODE_ALL.partition("values =")[0], "", model)
-    return Job(["textlint-unicode", "inspect", "AI学习🙂", "--tokenizer", model], {"loading the tokenizer": loading})
+    return Job(["textlint-unicode", "inspect", *arguments, "--tokenizer", model], {"loading the tokenizer": loading})
 
 
 def beside_plain_check(path: Path, *flags: str) -> Job:
@@ -144,7 +145,7 @@ def beside_plain_check(path: Path, *flags: str) -> Job:
 
 def on_ray(inputs: Inputs) -> Job:
     path, ray = inputs.dataset("raw.jsonl", 2000), ("--executor", "ray")
-    return Job(check(path, *ray), {"local": check(path), "Ray on one small file": check(inputs.ten_files()[0], *ray)})
+    return Job(check(path, *ray), {"local": check(path), "Ray on one small file": check(inputs.files(10)[0], *ray)})
 
 
 JOBS: dict[str, Callable[[Inputs], Job]] = {
@@ -157,11 +158,19 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
     "check: one text file, 2 GB": huge_text,
     "check: JSONL, raw, 200 MB": lambda inputs: json_lines(inputs, "raw.jsonl"),
     "check: JSONL, escaped, 200 MB": lambda inputs: json_lines(inputs, "escaped.jsonl"),
+    "check: JSONL, escaped, 200 MB, one rule with no hit": lambda inputs: json_lines(
+        inputs, "escaped.jsonl", "--select", "hidden-text"
+    ),
+    "check: JSONL of pages, raw, 200 MB": lambda inputs: json_lines(inputs, "pages.jsonl"),
+    "check: JSONL of pages, escaped, 200 MB": lambda inputs: json_lines(inputs, "pages-escaped.jsonl"),
+    "check: JSONL, all Bengali, 10 MB": lambda inputs: json_lines(inputs, "bengali.jsonl", megabytes=10),
     "check: JSON array, 200 MB": lambda inputs: dataset(inputs, "raw.json"),
     "check: CSV, 200 MB": lambda inputs: dataset(inputs, "raw.csv"),
     "check: Parquet, 200 MB of text": lambda inputs: dataset(inputs, "raw.parquet"),
+    "check: Arrow, 200 MB": lambda inputs: dataset(inputs, "raw.arrow"),
     "check: gzip JSONL, 200 MB of text": lambda inputs: dataset(inputs, "raw.jsonl.gz"),
     "check --key: JSONL, 200 MB": lambda inputs: dataset(inputs, "raw.jsonl", "--key", "id,label"),
+    "check --key: JSONL with Cyrillic ids, 200 MB": lambda inputs: dataset(inputs, "cyrillic.jsonl", "--key", "id"),
     "check --fix: JSONL, 200 MB": lambda inputs: dataset(inputs, "raw.jsonl", "--fix"),
     "check --fix: Parquet, 200 MB of text": lambda inputs: dataset(inputs, "raw.parquet", "--fix"),
     "check: JSONL, a finding in every record, 2 GB": lambda inputs: dataset(inputs, "faulty.jsonl", megabytes=2000),
@@ -169,7 +178,7 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
         f"tokenizer rules: {model.partition('/')[2]}, 13 MB": lambda inputs, model=model: token_rules(inputs, model)
         for model in ("google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base", "openai-community/gpt2")
     },
-    "audit: chat log, 100 MB": lambda inputs: audit(inputs.log(6)),
+    "audit: chat log, 100 MB": lambda inputs: audit(inputs.log(10)),
     "audit: 1,000 turns": lambda inputs: audit(inputs.conversation(1000, 0)),
     "audit: 4,000 turns": lambda inputs: audit(inputs.conversation(4000, 0)),
     "audit: 1 MB of context": lambda inputs: audit(inputs.conversation(100, 1 << 20)),
@@ -181,8 +190,10 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
         )
         for name in ("concise", "json", "jsonl", "sarif", "github", "gitlab", "junit", "html")
     },
-    "hook: ten files": hook,
-    "inspect: one string": inspect,
+    "hook: ten files": lambda inputs: hook(inputs, 10),
+    "hook: 5,000 files": lambda inputs: hook(inputs, 5000),
+    "inspect: one string": lambda inputs: inspect("AI学习🙂"),
+    "inspect: a file of 20 kB": lambda inputs: inspect("--file", inputs.data / "udhr/rus.txt"),
     "API: check_text, 13 MB": lambda inputs: api(inputs, "check_text"),
     "API: fix_text, 13 MB": lambda inputs: api(inputs, "fix_text"),
     "API: fix_batch, 200 MB": api_batch,
