@@ -74,6 +74,9 @@ class Segment:
         """Locate a span, and make the edit that replaces it. Calls from left to right are the quickest."""
         return None, None, end - start, None if replacement is None else (start, end, replacement)
 
+    def line_of(self, index: int) -> int | None:
+        return self.place(index, index, None)[0]
+
     def caution(self, start: int, end: int, replacement: str) -> str | None:
         """Why a safe fix is not safe in this place."""
         if self._code_map is None:

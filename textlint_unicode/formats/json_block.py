@@ -166,6 +166,14 @@ class JsonString(StoredSegment):
     def siblings(self) -> Siblings | None:
         return self.block.siblings(self) if self.is_key else None
 
+    def line_of(self, index: int) -> int | None:
+        return self._line
+
+    @cached_property
+    def _line(self) -> int:
+        """A stored string holds no line end."""
+        return self.block.locate(self.start)[0]
+
     def note_line_separators(self) -> None:
         faults, byte, index = [], self.start, 0
         for found in re.finditer(f"[{LINE_SEPARATORS}]", self.text):

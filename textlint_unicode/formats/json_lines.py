@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, compress, count
+from itertools import accumulate, compress, count, islice
 from operator import mul
 from typing import Any
 
@@ -99,7 +99,8 @@ class JsonLinesBlock(JsonBlock):
         self._cursor = (start, line, 0)
         if error := syntax_error(stored := self.data[start:end]):
             if self.document.context.first_pass and stored.strip():
-                self.notes.append(Note(line, f"malformed record ({error.msg.removesuffix(' at')}); checked as text"))
+                note = Note(line, f"malformed record ({error.msg.removesuffix(' at')}); checked as text")
+                self.notes += [note] * (not self.notes or self.notes[-1].line < line)  # A line may be read twice.
             # Its strings cannot be told from the rest, so it is checked as it stands and never fixed.
             text = StoredSegment(self, start, *self.document.decode(stored, self.document.context))
             text.record, text.fixable = self.record_number(line), False
@@ -124,32 +125,37 @@ class JsonLinesBlock(JsonBlock):
                     return
 
     def texts(self, chosen: Callable[[Block], Iterator[Segment]] | None) -> Sequence[str]:
-        self._starts: list[int] = []
+        #: For each line, how many texts came before it.
+        self._before: list[int] = []
         if chosen:
             return super().texts(chosen)
         texts: list[str] = []
-        #: For each line, how many texts came before it.
-        self._before: list[int] = []
-        lines = self.data[: self.size].split(self.newline)
-        self._starts += accumulate((len(line) + 1 for line in lines), initial=0)
-        for number, line in enumerate(lines):
+        self._malformed: set[int] = set()
+        for line, stored in enumerate(self._stored_lines, 1):
             self._before.append(len(texts))
             try:
-                _add_strings(_parse(line.decode()), texts)
+                _add_strings(_parse(stored.decode()), texts)
             except (ValueError, RecursionError):
-                texts[self._before[-1] :] = [segment.text for segment in self._values_of(number)]
+                self._malformed.add(line)
+                texts[self._before[-1] :] = [segment.text for segment in self._values_of(line)]
         return texts
 
-    def _values_of(self, number: int) -> list[Segment]:
-        start, end = self._starts[number : number + 2]
-        blank = not self.data[start:end].strip()
-        return [] if blank else [s for s in self.record_segments(start, end - 1, number + 1, start) if not s.is_key]
+    def _values_of(self, line: int) -> list[Segment]:
+        start, end = self._line_starts[line - 1 : line + 1]
+        blank = self._stored_lines[line - 1].isspace()
+        return [] if blank else [s for s in self.record_segments(start, end - 1, line, start) if not s.is_key]
 
     def segment_of(self, index: int) -> Segment:
-        if not self._starts:
+        if not self._before:
             return super().segment_of(index)
-        number = bisect_right(self._before, index) - 1
-        return self._values_of(number)[index - self._before[number]]
+        line = bisect_right(self._before, index)
+        index -= self._before[line - 1]
+        if line in self._malformed:
+            return self._values_of(line)[index]
+        start, end = self._line_starts[line - 1 : line + 1]
+        self._cursor, walker = (start, line, 0), Walker(self.data, self.offset, position=start)
+        strings = (token for token in walker.tokens(end, is_valid=True) if token.lastgroup == "string")
+        return self.segment(next(islice(strings, index, None)), walker, self.record_number(line))
 
     def parsed(self) -> Iterator[Record]:
         start = 0
