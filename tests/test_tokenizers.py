@@ -1,13 +1,20 @@
 """The tokenizer rules, with real tokenizers."""
 
 import json
+import re
 import unicodedata
-from collections import defaultdict
+import zlib
+from collections import Counter, defaultdict
 
 import pytest
 import tokenizers
-from support import NFC_NAME, NFD_NAME, data_folder, downloaded
+from hypothesis import given
+from hypothesis import strategies as st
+from support import NFC_NAME, NFD_NAME, data_folder, downloaded, in_process
 
+from textlint_unicode.model import Error
+from textlint_unicode.run.tokens import stage
+from textlint_unicode.tokenizer import words
 from textlint_unicode.tokenizer.adapter import load
 from textlint_unicode.tokenizer.sources import companion
 
@@ -32,6 +39,12 @@ def values(*texts):
 
 def found(project, name, rule, *flags):
     return project.findings("--tokenizer", downloaded(name) if "/" in name else name, "--select", rule, *flags)
+
+
+def library_ids(name, texts):
+    library = tokenizers.Tokenizer.from_file(companion(downloaded(name), "tokenizer.json"))
+    library = library.compile() if hasattr(library, "compile") else library
+    return [tuple(encoding.ids) for encoding in library.encode_batch(texts, add_special_tokens=False)]
 
 
 @pytest.mark.parametrize("name", MATRIX)
@@ -59,16 +72,150 @@ def test_groups_equal_brute_force(project, name):
     texts += [*questions, *(unicodedata.normalize("NFD", text) for text in questions[::9])]
     texts += [f"  {text}".replace(" ", "   ", 30) for text in questions[::7]]
     texts += [f"{questions[0]} {text}" for text in texts[:3000]]  # A template: these share their first ids.
-    library = tokenizers.Tokenizer.from_file(companion(downloaded(name), "tokenizer.json"))
-    library = library.compile() if hasattr(library, "compile") else library
     groups = defaultdict(set)
-    for text, encoding in zip(texts, library.encode_batch(texts, add_special_tokens=False), strict=True):
-        groups[tuple(encoding.ids)].add(text)
+    for text, ids in zip(texts, library_ids(name, texts), strict=True):
+        groups[ids].add(text)
     findings = found(project.write({"a.jsonl": values(*texts)}), name, "token-collapse")
     ours = [{texts[at["record"] - 1] for at in (f, *f["related"])} for f in findings if f["details"]["unit"] == "value"]
     expected = [group for group in groups.values() if len(group) > 1]
     assert sorted(map(sorted, ours)) == sorted(map(sorted, expected))
     assert bool(expected) == (name != GPT2)
+
+
+WORD = re.compile(rf"[^\s{words._PUNCTUATION}\ud800-\udfff]{{1,256}}|[{words._PUNCTUATION}]")
+
+
+@given(
+    st.lists(
+        st.tuples(st.text("ab\0й😡 \n\u3000,。\ud800", max_size=6), st.sampled_from([1, 1, 257, 3000])), max_size=6
+    )
+)
+def test_words_equal_those_of_a_regular_expression(repeats):
+    text = " ".join(part * times for part, times in repeats)
+    firsts = {word[0]: word.start() for word in reversed(list(WORD.finditer(text)))}
+    expected = [(word, firsts[word], times) for word, times in Counter(WORD.findall(text)).items()]
+    assert list(words.distinct_words(text).listed()) == expected
+
+
+def test_word_groups_and_their_places_equal_brute_force(project):
+    """The file is spread over workers, and has blank lines, so that records and lines differ."""
+    paths = sorted(data_folder("udhr").glob("*.txt"))[::2]
+    # With a full stop no value is a single word, whose group would be reported as one of values.
+    texts = [f"{line} ." for path in paths for line in path.read_text("utf-8").split("\n")]
+    project.write({"a.jsonl": "\n".join(json.dumps({"n": [0, text]}, ensure_ascii=False) + "\n" for text in texts)})
+    records = {}
+    for record, text in enumerate(texts, 1):
+        for word in WORD.findall(text):
+            records.setdefault(word, record)
+    groups = defaultdict(dict)
+    for word, ids in zip(records, library_ids(XLMR, list(records)), strict=True):
+        groups[ids].setdefault(word.lower(), (word, 2 * records[word] - 1, records[word], "n[1]"))
+    ours = []
+    for finding in found(project, XLMR, "token-collapse", "--jobs", 2):
+        if finding["details"]["unit"] == "word":
+            first, *rest = finding["related"]
+            places = zip(finding["details"]["spellings"], [first, finding, *rest], strict=True)
+            ours.append([(word, at["line"], at["record"], at["field"]) for word, at in places])
+            assert finding["column"] and finding["text"] == ours[-1][1][0]
+    expected = [list(group.values()) for ids, group in groups.items() if ids and len(group) > 1]
+    assert len(expected) > 20 and sorted(ours) == sorted(expected)
+
+
+@pytest.mark.parametrize("name", [BERT, GPT2])
+def test_truncation_equals_brute_force(project, name):
+    lines = (data_folder("udhr") / "eng.txt").read_text("utf-8").splitlines()
+    texts = [*lines, *(f"{line} too" for line in lines), "🙂" * 9 + "a", "🙂" * 9 + "b", "🙂" * 3]
+    kept = 6 if name == GPT2 else 4
+    groups = defaultdict(dict)
+    for record, ids in enumerate(library_ids(name, texts), 1):
+        groups[ids[:kept]].setdefault(ids, record)
+    findings = found(project.write({"a.jsonl": values(*texts)}), name, "token-truncation", "--max-tokens", 6)
+    expected = [sorted(group.values()) for group in groups.values() if len(group) > 1]
+    assert expected and sorted(sorted(at["record"] for at in (f, *f["related"])) for f in findings) == sorted(expected)
+
+
+@pytest.mark.parametrize(
+    ("change", "texts"),
+    [
+        (lambda spec: spec.update(normalizer={"type": "NFC"}), ["\xe9", "e\u0301"]),
+        (lambda spec: spec["pre_tokenizer"].update(add_prefix_space=True), ["a", " a"]),
+        (lambda spec: spec["added_tokens"][0].update(lstrip=True), ["a<|endoftext|>", "a <|endoftext|>"]),
+        (lambda spec: spec["model"]["vocab"].update({"unused": spec["model"]["vocab"].pop("\u0104")}), ["a", "a\x04"]),
+        (
+            lambda spec: spec.update(
+                pre_tokenizer={"type": "Sequence", "pretokenizers": [{"type": "Whitespace"}, spec["pre_tokenizer"]]}
+            ),
+            ["a b", "a  b"],
+        ),
+    ],
+    ids=["normalizer", "prefix space", "stripping token", "missing byte", "dropping pre-tokenizer"],
+)
+def test_a_byte_level_tokenizer_that_loses_something_is_compared(project, change, texts):
+    assert load(downloaded(GPT2)).is_lossless
+    with open(companion(GPT2, "tokenizer.json"), "rb") as file:
+        spec = json.load(file)
+    change(spec)
+    project.write({"t.json": json.dumps(spec), "a.jsonl": values(*texts)})
+    assert [f["details"]["spellings"] for f in found(project, "t.json", "token-collapse", "a.jsonl")] == [texts]
+
+
+def test_values_with_the_same_checksum_stay_apart(project):
+    lead = "one two " * 12
+    texts = [lead + "plumless", lead + "buckeroo", lead + "BUCKEROO"]
+    assert zlib.crc32(texts[0].encode()) == zlib.crc32(texts[1].encode())
+    (finding,) = found(project.write({"a.jsonl": values(*texts)}), BERT, "token-collapse")
+    assert finding["details"]["spellings"] == texts[1:]
+
+
+def test_first_places_across_files_skip_what_does_not_count(project):
+    """Small files are read before large ones. Neither a void file nor an uncovered one may hide a spelling."""
+    project.write(
+        {
+            "0.txt": "año\n".encode() + b"word \xe9\n" * 50_000,
+            "1.txt": (data_folder("udhr") / "tha.txt").read_text("utf-8") + " ☃",
+            "a.txt": "word\n" * 20_000 + "ano ☃",
+            "b.txt": "año ano ☂",
+        }
+    )
+    findings = found(project, BERT, "token-collapse,token-loss", "--across-files")
+    findings = [finding for finding in findings if finding["rule"] == "token-collapse"]
+    assert [(f["path"], f["text"], [(at["path"], at["line"]) for at in f["related"]]) for f in findings] == [
+        ("b.txt", "año", [("a.txt", 20_001)]),
+        ("b.txt", "☂", [("a.txt", 20_001)]),
+    ]
+
+
+def test_an_allowed_word_leaves_its_group_in_any_case(project):
+    project.write({"a.txt": "Año ano anó", "textlint-unicode.toml": 'allow = ["año"]'})
+    (finding,) = found(project, BERT, "token-collapse", "a.txt")
+    assert (finding["details"]["spellings"], finding["column"]) == (["ano", "anó"], 9)
+
+
+def test_the_token_rules_alone_count_and_warn_as_other_rules_do(project):
+    text = "año ano\n[SEP] año # textlint-unicode: ignore[special-token]\n"
+    project.write({"a.jsonl": values("[SEP]") + "{broken\n", "b.txt": text, "c.bin": b"\0\1\2" * 9, "d.csv": ""})
+    flags = ["check", "--tokenizer", downloaded(BERT), "--select"]
+    alone, beside = (project.run(*flags, f"special-token,token-collapse{more}") for more in ("", ",bom"))
+    assert (alone.out, alone.err) == (beside.out, beside.err)
+    assert "malformed record" in alone.err and "2 findings" in alone.err and "1 binary" in alone.err
+
+
+def test_a_file_that_changes_between_the_passes_is_an_error(monkeypatch):
+    candidates = stage.TokenStage._candidates
+
+    def shorten_first(self):
+        for result in self.survey.values():
+            open(result.source.location, "w").close()
+        return candidates(self)
+
+    monkeypatch.setattr(stage.TokenStage, "_candidates", shorten_first)
+    with pytest.raises(Error, match="changed while it was checked"):
+        in_process("a.txt", "año ano", tokenizer=["builtin:bert-uncased"])
+
+
+def test_a_cached_model_loads_without_the_http_client(project):
+    done = project.write({"a.txt": "a"}).run("check", "--tokenizer", downloaded(BERT), env={"PYTHONVERBOSE": "1"})
+    assert done.returncode == 0 and "import 'tokenizers'" in done.err and "hub.file_download" not in done.err
 
 
 def test_words_collapse_unless_only_case_differs(project):
@@ -120,7 +267,9 @@ def test_an_uncovered_language_gets_one_sentence(project, language):
 
 
 def test_divergence(project):
-    (finding,) = found(project.write({"a.txt": "a cafe\u0301, a cafe\u0301"}), GPT2, "token-divergence")
+    finding, _ = found(
+        project.write({"a.txt": "a cafe\u0301, a cafe\u0301, two decafe\u0301s"}), GPT2, "token-divergence"
+    )
     assert finding["details"]["tokens"] == [len(load(GPT2).ids(word)) for word in ("cafe\u0301", "caf\xe9")]
     assert finding["details"]["count"] == 2
     assert found(project, BERT, "token-divergence") == []
@@ -155,6 +304,19 @@ def test_word_vocabularies(project, vocabulary):
         ("token-loss", "cake"),
         ("special-token", "<|endoftext|>"),
     ]
+
+
+def test_a_word_vocabulary_counts_whole_words_in_runs_of_any_length(project):
+    project.write({"words": "\n".join(WORDS), "a.txt": "teacake " + "Hello," * 100 + "cake,tea cake"})
+    findings = found(project, "words", "token-loss", "a.txt")
+    assert [(f["text"], f["column"], f["details"]["count"]) for f in findings] == [("teacake", 1, 1), ("cake", 609, 2)]
+
+
+def test_a_character_counts_only_inside_unknown_words(project):
+    """Nor is `a` taken for dropped, although the letters that would show that are unknown."""
+    project.write({"vocab.txt": "[UNK]\na\n##b\n", "a.txt": "ab b ab ba"})
+    (finding,) = found(project, "vocab.txt", "token-loss", "a.txt")
+    assert (finding["text"], finding["column"], finding["details"]["count"]) == ("b", 4, 2)
 
 
 def test_a_file_or_folder(project):

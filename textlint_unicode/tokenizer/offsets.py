@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from .adapter import BYTE_CHARACTERS, Tokenizer
+from .adapter import Tokenizer, any_of
+from .byte_level import BYTE_CHARACTERS
 
 Span = tuple[int, int]
 
@@ -16,11 +17,10 @@ class Inexact(Exception):
 def derive(tokenizer: Tokenizer, text: str) -> list[Span]:
     """A span in code points for each id of the text."""
     added = {token["content"]: token for token in tokenizer.spec.get("added_tokens") or ()}
-    literal = "|".join(map(re.escape, sorted(added, key=len, reverse=True))) or "(?!)"
     spans: list[Span] = []
     ids: list[int] = []
     position = 0
-    for number, part in enumerate(re.split(f"({literal})", text)):
+    for number, part in enumerate(re.split(f"({any_of(added).pattern})", text)):
         if number % 2:
             if added[part]["lstrip"] or added[part]["rstrip"]:
                 raise Inexact(f"the token {part} takes in the spaces beside it")
@@ -74,7 +74,7 @@ def _in_bytes(tokenizer: Tokenizer, spelled: str, ids: list[int]) -> Iterator[Sp
 def _in_pieces(tokenizer: Tokenizer, text: str, normalized: str, ids: list[int]) -> Iterator[Span]:
     prefix = tokenizer.spec["model"].get("continuing_subword_prefix") or ""
     tokens = [None if n == tokenizer.unknown_id else t for n, t in zip(ids, tokenizer.tokens(ids), strict=True)]
-    whole_words = "unk_id" not in tokenizer.spec["model"]
+    whole_words = not tokenizer.is_unigram
     position = index = 0
     for piece in tokenizer.pieces(text):
         places = _places(piece, normalized, position)

@@ -1,14 +1,19 @@
 """From what the user named to a tokenizer.json: a model, a file, a folder, a vocabulary or a built-in."""
 
+import codecs
 import json
 import os
 import re
 from typing import Any
 
+import msgspec
+
 from ..model import Error
 
 Spec = dict[str, Any]
 
+#: The large parts of a model.
+BULK = ("vocab", "merges")
 _BERT_NORMALIZER = {
     "type": "BertNormalizer",
     "clean_text": True,
@@ -47,7 +52,25 @@ def companion(name: str, file_name: str) -> str | None:
     if os.path.exists(name):
         path = os.path.join(name if os.path.isdir(name) else os.path.dirname(name), file_name)
         return path if os.path.isfile(path) else None
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    # A hook should not wait for the network on every commit.
+    return _cached(name, file_name) or _downloaded(name, file_name)
+
+
+def _cached(name: str, file_name: str) -> str | None:
+    """The library's own look-up imports its HTTP client, which takes longer than loading most tokenizers."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = os.path.join(HF_HUB_CACHE, "--".join(["models", *name.split("/")]))
+    try:
+        with open(os.path.join(folder, "refs", "main"), encoding="ascii") as reference:
+            path = os.path.join(folder, "snapshots", reference.read(), file_name)
+    except (OSError, ValueError):
+        return None
+    return path if os.path.isfile(path) else None
+
+
+def _downloaded(name: str, file_name: str) -> str | None:
+    from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
     from huggingface_hub.utils.logging import set_verbosity_error
     from huggingface_hub.utils.tqdm import disable_progress_bars
@@ -55,9 +78,7 @@ def companion(name: str, file_name: str) -> str | None:
     set_verbosity_error()  # type: ignore[no-untyped-call]
     disable_progress_bars()
     try:
-        # A hook should not wait for the network on every commit.
-        cached = try_to_load_from_cache(name, file_name)
-        return cached if isinstance(cached, str) else str(hf_hub_download(name, file_name))
+        return str(hf_hub_download(name, file_name))
     except Exception as error:
         if isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError):
             return None
@@ -87,19 +108,31 @@ def read_spec(name: str) -> Spec:
     if path is None:
         raise Error(f"{name} has no tokenizer.json; make one with the `save_pretrained` of transformers")
     try:
-        with open(path, encoding="utf-8-sig", newline="") as file:
-            text = file.read()
+        with open(path, "rb") as file:
+            data = file.read().removeprefix(codecs.BOM_UTF8)
+        if spec := _as_spec(data):
+            return spec
+        text = data.decode()
         if not path.lower().endswith(".json") and not re.match(r'\s*\{\s*"', text):
             return _from_words({word: n for n, word in enumerate(re.split(r"\r?\n", text)) if word})
         content = json.loads(text)
-        if isinstance(content, dict) and isinstance(content.get("model"), dict):
-            return content
         words = {word: n for n, word in enumerate(content)} if isinstance(content, list) else content
         if not isinstance(words, dict) or not all(type(number) is int for number in words.values()):
             raise ValueError("it is neither a tokenizer.json nor a map of tokens to ids")
         return _from_words(words)
     except (ValueError, TypeError) as error:
         raise Error(f"cannot load the tokenizer {name}: the file is broken or of another kind ({error})") from error
+
+
+def _as_spec(data: bytes) -> Spec | None:
+    """None if it is no tokenizer.json. Its bulk is left unparsed, since only the library reads that."""
+    try:
+        parts = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+        model = msgspec.json.decode(parts.pop("model"), type=dict[str, msgspec.Raw])
+    except (ValueError, KeyError):
+        return None
+    spec = {key: msgspec.json.decode(part) for key, part in parts.items()}
+    return spec | {"model": {key: part if key in BULK else msgspec.json.decode(part) for key, part in model.items()}}
 
 
 def _from_words(words: dict[str, int]) -> Spec:

@@ -1,0 +1,1 @@
+"""The tokenizer rules, as passes over the files. `stage` runs them."""
