@@ -65,8 +65,8 @@ class Inspection(NamedTuple):
         same, texts = self.same, [layers.text for layers in self.texts]
         if self.tokenizer is None or same is None or same["bytes"]:
             return None
-        if self.tokenizer.ids(texts[0]) == self.tokenizer.ids(texts[1]):
-            return self.tokenizer.merging_stage(*texts)
+        if (ids := self.tokenizer.ids(texts[0])) == self.tokenizer.ids(texts[1]):
+            return self.tokenizer.merging_stages([(texts[0], texts[1])], [ids])[0]
         return "truncation" if same["input_ids"] else None
 
     def as_object(self) -> dict[str, Any]:

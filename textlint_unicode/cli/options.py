@@ -60,9 +60,9 @@ def settings_from(options: "Namespace", auditing: bool = False) -> Settings:
     if auditing:
         settings = settings._replace(auditing=True, across_files=False, field=(), key=())
     if settings.tokenizer:
-        from ..run.token_stage import load_tokenizers
+        from ..tokenizer.adapter import preload
 
-        load_tokenizers(settings)
+        preload(settings.tokenizer)
     # A check that was asked for is never skipped in silence.
     needs = {
         "tokenizer": ("--tokenizer", settings.tokenizer),

@@ -17,7 +17,7 @@ from .strings import edits_of
 from .tasks import Examiner
 
 if TYPE_CHECKING:
-    from .token_stage import TokenStage
+    from .tokens.stage import TokenStage
     from .twins import Twins
 
 
@@ -61,8 +61,12 @@ class Check:
             entries = self.entries = list(entries)
         if self.settings.across_files:
             self.examiner.settings = self.settings._replace(file_names=self._names.unusual_names())
-        self.results = self._scan(self.examiner, entries, self.ledger)
-        self._compare()
+        if self._has_only_token_rules():
+            self._tokens = self._token_stage(first_pass=True)
+            self.results = self._tokens.survey
+        else:
+            self.results = self._scan(self.examiner, entries, self.ledger)
+            self._compare()
         self.name_findings = self._names.findings()
 
     def recheck(self, sources: list[Source]) -> None:
@@ -92,12 +96,21 @@ class Check:
     def compare_tokens(self) -> None:
         """It has no fixes, so it runs once, on the text as the fixes leave it."""
         if self.settings.tokenizer and self._tokens is None:
-            from .token_stage import TokenStage
+            self._tokens = self._token_stage(first_pass=False)
 
-            def scan(examiner: Examiner, gather: Gather) -> dict[str, FileResult]:
-                return self._scan(examiner, self._current_entries(), gather=gather)
+    def _has_only_token_rules(self) -> bool:
+        """Their survey then counts and names what is read, which spares a pass."""
+        if not self.settings.tokenizer or self.settings.overrides:
+            return False
+        return all(rule.when == "tokenizer" for rule in self.settings.rules)
 
-            self._tokens = TokenStage(self.settings, scan, self._executor, self.scratch)
+    def _token_stage(self, first_pass: bool) -> "TokenStage":
+        from .tokens.stage import TokenStage
+
+        def scan(examiner: Examiner, gather: Gather) -> dict[str, FileResult]:
+            return self._scan(examiner, self._current_entries(), self.ledger if examiner.first_pass else None, gather)
+
+        return TokenStage(self.settings, scan, self._executor, self.scratch, first_pass)
 
     def _compare(self) -> None:
         if any(result.has_suspects for result in self.results.values()):
