@@ -35,7 +35,7 @@ def limited(most):
     return (
         mock.patch.object(twin_search, "_MOST_CLUES", most),
         mock.patch.object(twin_stage, "_MOST_TALLIED", most),
-        mock.patch.object(shuffle, "_BUFFERED_ROWS", most),
+        mock.patch.object(shuffle, "_ROWS_AT_ONCE", most),
     )
 
 

@@ -107,7 +107,7 @@ class Keys:
         `ranks` gives the order of the blocks.
         """
         self._partition()
-        partitions = (np.frombuffer(data, ROW) for data in self._shuffle.partitions() if data)
+        partitions = (np.frombuffer(data, ROW) for data in self._shuffle.partitions())
         tasks = (rows.compress(counts(rows)) for rows in partitions)
         return joined(executor.map(partial(_colliding, ranks), tasks, self._shuffle.is_large))
 
