@@ -1,10 +1,15 @@
 """Lines up two spellings of one folded string, and lists where they differ."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from .loose import Loose, kind_of
-from .shown import Occurrence
+from ..unicode import tables
+from ..unicode.normal import PLAIN_PUNCTUATION, normalize
+from .lookup import Occurrence
+from .loose import Loose
+from .oddities import CONTROL_THEN_HEX, HYPHENS
 
 
 class Change(NamedTuple):
@@ -53,3 +58,26 @@ def applied(text: str, start: int, end: int, changes: list[Change]) -> str:
         parts += [text[start : change.start], change.original]
         start = change.end
     return "".join(parts) + text[start:end]
+
+
+@lru_cache(maxsize=1 << 10)
+def kind_of(mine: str, original: str) -> tuple[str, bool]:
+    """The kind of a difference, and whether a reader can see it."""
+    both = mine + original
+    if normalize("NFC", mine) == normalize("NFC", original):
+        return "normal form", False
+    if re.search(rf"{CONTROL_THEN_HEX}|\\u", mine):
+        return "damaged escape", mine[0] == "\\"
+    if not (mine and original):
+        return ("spacing", True) if both.isspace() else ("invisible character", False)
+    if re.search("[\u3000\uff01-\uff9f]", both):
+        return "width", True
+    if both.isspace():
+        return "space", False
+    if plain := {PLAIN_PUNCTUATION.get(c, c) for c in both}.intersection("'\"-"):
+        return ("dash", bool(re.search(f"[^-{HYPHENS}]", both))) if "-" in plain else ("quote", True)
+    if "\u2026" in both:
+        return "ellipsis", True
+    if normalize("NFKC", mine) == normalize("NFKC", original):
+        return "compatibility character", False
+    return "invisible character" if re.search(f"[{tables.IGNORABLE}]", both) else "lookalike", False

@@ -179,8 +179,8 @@ class Conversations:
             text, location, _ = self._waiting_turns.pop(0)
             show(self._shown, text, partial(Location, *location))
         self.counts[self._model, "responses"] += 1
-        self.paired = self.paired or bool(self._shown.texts)
-        if not self._shown.texts:
+        self.paired = self.paired or bool(self._shown.passages)
+        if not self._shown.passages:
             self.notes.append((record.line, f"the response in {_named(record)} is unpaired: it has no prompt"))
 
     def _count(self, findings: list[Finding], record: Record) -> Iterator[Finding]:

@@ -5,27 +5,23 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..formats.source_code import fenced_blocks
-from ..unicode.classes import compiled
+from ..unicode.classes import merge_ranges
 from ..unicode.display import difference
 from .alignment import Change, applied, changes_between, edge, spelling
-from .loose import HIDDEN, TOKEN, Loose, Spot, oddities
-from .shown import Occurrence, Shown, is_inside_word
+from .lookup import Occurrence
+from .loose import Loose, Spot, is_layout
+from .oddities import ERASED, STRICT, UNSEEN, oddities
+from .shown import Shown
+from .strict import Span, around_paths, code_in, ends_in_suffix, is_file_name, path_at
+from .words import cuts_word, has_word, word_spans
 
-Span = tuple[int, int]
-_SUFFIX = r"\.(?:pdf|docx?|xlsx?|pptx?|[ct]sv|txt|md|jsonl?|xml|ya?ml|html?|png|jpe?g|gif|svg|mp[34]|mov|zip|py|log)\b"
-_IN_PATH = r"[^\s\"`<>|*()\[\]\u3001\u3002]"
-_PATH = re.compile(
-    rf"(?i)(?:https?|file|s3)://[!-~\w]+|(?<![a-z0-9_.~-])[a-z0-9_.~-]*+[/\\]{_IN_PATH}{{1,250}}\.[a-z][a-z0-9]{{0,4}}(?![a-z0-9])"
-    rf"|(?<!{_IN_PATH}){_IN_PATH}{{1,250}}{_SUFFIX}|(?<!\S)(?:~|\.\.?)?/{_IN_PATH}{{1,250}}/{_IN_PATH}{{1,250}}"
-)
-_MAY_HOLD_PATH = re.compile(rf"/|\\|{_SUFFIX}")
 #: This many words on a side make a repeat rather than a coincidence.
 _WINDOW = 3
 _WINDOW_REACH = 80
 _REACH = 120
 #: Neighbours agree for this many characters by chance.
 _CHANCE = 7
+_QUOTED = re.compile(r"([\"'])(.{4,}?)\1(?!\w)")
 
 
 class Echo(NamedTuple):
@@ -39,70 +35,86 @@ class Echo(NamedTuple):
     whole: bool
 
 
-def _has_strict_part(text: str) -> bool:
-    return "`" in text or "~~~" in text or bool(_MAY_HOLD_PATH.search(text))
+def find_echoes(text: str, shown: Shown[Any], is_argument: bool) -> list[Echo]:
+    odd = oddities(text)
+    return list(_Search(text, odd, shown, is_argument).echoes()) if _may_differ(text, odd, shown, is_argument) else []
 
 
-def find_echoes(text: str, shown: Shown[Any], is_argument: bool) -> Iterator[Echo]:
-    odd = shown.oddities().union(oddities(text)) if shown.texts else set()
-    if HIDDEN in odd or (odd and (is_argument or _has_strict_part(text))):
-        yield from _Search(text, shown, is_argument).echoes()
+def _may_differ(text: str, odd: frozenset[int], shown: Shown[Any], is_argument: bool) -> bool:
+    """Whether either side has a spot of a kind that counts in this response."""
+    either = odd | shown.oddities
+    if not shown.passages or not UNSEEN.isdisjoint(either):
+        return bool(shown.passages)
+    if is_argument:  # It may be all lookalikes, which make no spot.
+        return not (text.isascii() and shown.is_ascii and ERASED.isdisjoint(either))
+    return STRICT in odd and not ERASED.isdisjoint(either)
 
 
 class _Search:
     """All positions are in the folded response."""
 
-    def __init__(self, text: str, shown: Shown[Any], is_argument: bool) -> None:
+    def __init__(self, text: str, odd: frozenset[int], shown: Shown[Any], is_argument: bool) -> None:
         self._shown = shown
-        self._loose = Loose(text, escapes=is_argument and "\n" not in text and not text.startswith(('{"', '["')))
+        self._loose = Loose(text, is_argument and "\n" not in text and not text.startswith(('{"', '["')), odd)
         self._folded = folded = self._loose.folded
-        is_name = len(folded) < 256 and re.fullmatch(rf"(?i)[^\n,:!?]+{_SUFFIX}\s*", folded)
-        #: Where every difference counts: arguments and code, and then paths.
-        self._zones = [(0, len(folded))] if is_argument or is_name else sorted(self._code())
+        #: Where every difference counts, besides paths.
+        self._zones = [(0, len(folded))] if is_argument or is_file_name(folded) else list(code_in(folded))
         self._is_argument = is_argument
         #: In the original response, where the last finding ends. Units may overlap, and findings must not.
         self._reported = 0
 
-    def _code(self) -> Iterator[Span]:
-        position = 0
-        for start, end, _ in [*fenced_blocks(self._folded), (len(self._folded), len(self._folded), "")]:
-            inline = re.compile(r"(?<!`)`([^`\n]+)`(?!`)").finditer(self._folded, position, start)
-            yield from (found.span(1) for found in inline)
-            yield start, (position := end)
-
     def echoes(self) -> Iterator[Echo]:
-        spots = {*self._loose.spots, *self._shown.echoed_spots(self._folded), *[Spot(0, 1, True)] * self._is_argument}
         done = 0
         failed: set[Span] = set()
-        for spot in sorted(spots):
+        for spot in self._spots():
             if spot.start < done:
                 continue
             for start, end, strict, whole in self._units(spot):
-                if (start, end) in failed or not compiled(TOKEN).search(self._folded, start, end):
+                if (start, end) in failed:
                     continue
-                # The context is searched by whole words, so a cut one would miss its own faithful original.
-                if is_inside_word(self._folded, start) or is_inside_word(self._folded, end):
-                    continue
-                if occurrences := list(self._shown.occurrences(self._folded[start:end])):
+                if occurrences := self._occurrences(start, end):
                     yield from self._compare(start, end, strict, whole, occurrences)
                     done = max(done, end)
                     break
                 failed.add((start, end))
+            if done == len(self._folded):
+                return
+
+    def _occurrences(self, start: int, end: int) -> list[Occurrence]:
+        # The context is searched by whole words, so a cut one would miss its own faithful original.
+        if not has_word(self._folded, start, end) or cuts_word(self._folded, start, end):
+            return []
+        return list(self._shown.lookup.occurrences(self._folded[start:end]))
+
+    def _spots(self) -> Iterator[Spot]:
+        """Where the response has an oddity, or repeats the words around one of the context."""
+        if self._is_argument:  # Most are found whole, and then need no other spot.
+            yield Spot(0, 1, True)
+        folded, shown = self._folded, self._shown
+        spots = set(self._loose.hidden_spots())
+        if shown.oddities & UNSEEN:
+            spots.update(shown.lookup.hidden.echoed_in(folded, 0, len(folded)))
+        for low, high in self._strict_spans():
+            spots.update(self._loose.visible_spots(low, high))
+            if shown.oddities & ERASED:
+                spots.update(shown.lookup.visible.echoed_in(folded, low, high))
+        yield from sorted(spots)
+
+    def _strict_spans(self) -> list[Span]:
+        """Outside these, no visible spot has a unit."""
+        return self._zones if self._is_argument else merge_ranges([*self._zones, *around_paths(self._folded)])
 
     def _units(self, marked: Spot) -> Iterator[tuple[int, int, bool, bool]]:
         """Spans around a spot, the most telling first. Each is strict or not, and a whole name or not."""
         folded, spot = self._folded, marked.start
         index = bisect_right(self._zones, (spot, len(folded) + 1)) - 1
         zone = self._zones[index] if index >= 0 and spot <= self._zones[index][1] > self._zones[index][0] else None
-        if not zone and folded[max(spot - 1, 0) : spot + 1].isspace():
-            return  # Indentation.
+        path = path_at(folded, spot)
+        if not (zone or path) and (marked.visible or is_layout(folded, spot)):
+            return
         low, high = max(spot - _REACH * 3, 0), spot + _REACH * 3
         low, high = folded.rfind("\n", low, spot) + 1 or low, min(high, len(folded))
         high = folded.find("\n", spot, high) % (high + 1)
-        paths = _PATH.finditer(folded, low, high) if _MAY_HOLD_PATH.search(folded, low, high) else ()
-        path = next((found.span() for found in paths if found.start() <= spot < found.end()), None)
-        if not (zone or path or not marked.visible):
-            return
         if zone:
             if self._is_argument or "\n" not in folded[zone[0] : zone[0] + _REACH * 9][: zone[1] - zone[0]]:
                 yield *self._trimmed(*zone), True, True
@@ -110,7 +122,7 @@ class _Search:
             # In code, a short line such as `print("a")` repeats by chance.
             if high - low >= 16:
                 yield *self._trimmed(low, high), True, False
-            quoted = re.compile(r"([\"'])(.{4,}?)\1(?!\w)").finditer(folded, low, high)
+            quoted = _QUOTED.finditer(folded, low, high)
             yield from ((*found.span(2), True, True) for found in quoted if found.start(2) <= spot < found.end(2))
         if path:
             yield *path, True, True
@@ -122,7 +134,7 @@ class _Search:
         self, marked: Spot, low: int, high: int, strict: bool, path: Span | None
     ) -> Iterator[tuple[int, int, bool, bool]]:
         spot = marked.start
-        words = [word.span() for word in compiled(TOKEN).finditer(self._folded, low, high)]
+        words = word_spans(self._folded, low, high)
         if not words:
             return
         right = min(bisect_right([end for _, end in words], spot), len(words) - 1)
@@ -139,9 +151,7 @@ class _Search:
                 continue
             start, end = min(words[left - before][0], spot), max(words[right + after][1], spot + 1)
             # One more word on each side tells nothing, except of a file name with spaces or of short words.
-            is_name = bool(
-                re.search(rf"(?i){_SUFFIX}$", self._folded[start : words[min(right + after + 1, len(words) - 1)][1]])
-            )
+            is_name = bool(ends_in_suffix(self._folded[start : words[min(right + after + 1, len(words) - 1)][1]]))
             if before + after in (1, 2) and not (
                 unspaced or (strict and is_name) or words[right][1] - words[left][0] < 3
             ):

@@ -37,7 +37,7 @@ class Judge:
     def findings(self, part: Part, shown: Shown[Place], path: str, locate: Callable[[], Segment]) -> list[Finding]:
         """`locate` is called only if there is something to report."""
         text = part.text
-        echoes = list(find_echoes(text, shown, part.kind == ARGUMENT)) if "re-encoded" in self._engine.selected else []
+        echoes = find_echoes(text, shown, part.kind == ARGUMENT) if "re-encoded" in self._engine.selected else []
         echoes = [echo for echo in echoes if self._engine.wants(text, "re-encoded", Fault(echo.start, echo.end, ""))]
         own = [
             (rule, fault)

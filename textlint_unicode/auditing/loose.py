@@ -1,62 +1,39 @@
-"""Text with every difference that a model might introduce erased, and the way back to the original."""
+"""Text with every difference that a model might introduce erased, and the way back to the original.
+
+Most texts are folded only to learn that they repeat nothing. So folding loops in native code, and the spots and
+the way back are worked out on need.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
-from functools import cache, lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate, compress
+from operator import ne
+from typing import Any, NamedTuple
 
-from ..prefilter import Dispatcher
+import re2
+
+from ..prefilter import encoded
 from ..unicode import tables
-from ..unicode.classes import (
-    CYRILLIC,
-    GREEK,
-    IDEOGRAPHS,
-    KANA,
-    LATIN,
-    class_body,
-    class_ranges,
-    compiled,
-    unpacked,
-)
+from ..unicode.classes import class_body, class_ranges, unpacked
 from ..unicode.normal import FAINT_LOOKALIKES, PLAIN_PUNCTUATION, normalize
+from .oddities import (
+    AROUND_SPACING,
+    ERASED,
+    HYPHENS,
+    LOOKALIKE,
+    LOOKALIKE_TRIGGER,
+    SAME_LOOK,
+    SPACES,
+    SPACING,
+    VISIBLY_OTHER,
+    oddities,
+)
 
-_SPACES = "\xa0\u2000-\u200a\u202f\u205f"
-_HYPHENS = "\u2010\u2011"
-_SAME_LOOK = f"{tables.DUPLICATES}{tables.TYPED_PRECOMPOSED}\xb5\u2f00-\u2fd5\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc"
-_VISIBLY_OTHER = f"{''.join(PLAIN_PUNCTUATION)}\u2026\u3000\uff01-\uff9f"
-_UNSPACED = IDEOGRAPHS + "\u3041-\u30ff"
 _VOWEL_HALVES = "\u09be\u09d7\u0b3e\u0b56\u0b57\u0bbe\u0bd7\u0cc2\u0cd5\u0cd6\u0d3e\u0d57\u0dcf\u0ddf\u102e"
 _ATTACHING = f"{tables.LIVING_MARKS}{_VOWEL_HALVES}\u1161-\u1175\u11a8-\u11c2\u3099\u309a\uff9e\uff9f"
-_OTHER_ALPHABET = CYRILLIC + GREEK
-_CONTROL_THEN_HEX = "[\0-\x08][0-9a-fA-F]{2}"
-_CYRILLIC_DOUBLES = "\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0410\u0412\u0415\u041a\u041c-\u041e\u0420-\u0422\u0425"
-_LOOKALIKE_SPOT = (
-    f"[{LATIN}][{_OTHER_ALPHABET}]|[{_OTHER_ALPHABET}][{LATIN}]"
-    f"|[{CYRILLIC}][ ][aceopxyABCEHKMOPTX]+[ ][{CYRILLIC}]|[a-z][ ][{_CYRILLIC_DOUBLES}]+[ ][a-z]"
-)
-_ALPHANUMERIC = "A-Za-z0-9\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
-_AFTER_SPACING = (
-    f"(?<=[{_UNSPACED}\u3099\u309a][ {_SPACES}])(?=[{_ALPHANUMERIC}])"
-    f"|(?<=[{_ALPHANUMERIC}][ {_SPACES}])(?=[{_UNSPACED}])"
-)
 _NUMBER = "u(?!00[0-7])[0-9a-fA-F]{4}"
-
-#: A word, or one character of a script without spaces.
-TOKEN = rf"[\w\p{{M}}--[{IDEOGRAPHS}{KANA}\p{{Thai}}\p{{Lao}}\p{{Khmer}}_]]+|[\p{{L}}\p{{M}}]"
-
-HIDDEN, VISIBLE = 0, 1
-#: Tells at once whether a text has a spot that a reader cannot see, and one that a reader can.
-_oddities = Dispatcher(
-    [
-        f"{tables.COMPOSING_TRIGGER}|[{tables.LATE_MARKS}][{tables.LIVING_MARKS}]|{_LOOKALIKE_SPOT}"
-        f"|[{tables.IGNORABLE}{_SPACES}{_HYPHENS}{_SAME_LOOK}]|{_CONTROL_THEN_HEX}",
-        rf"[{_VISIBLY_OTHER}]|[{_UNSPACED}][ ][A-Za-z0-9]|[A-Za-z0-9][ ][{_UNSPACED}]|[\\][u][0-9a-fA-F]{{4}}",
-    ]
-)
-
-
-_is_mark = re.compile(f"[{_ATTACHING}]").match
-_is_visible = re.compile(f"[ \\\\{_VISIBLY_OTHER}](?<![{_HYPHENS}])").match
 
 
 class Spot(NamedTuple):
@@ -66,107 +43,154 @@ class Spot(NamedTuple):
     visible: bool
 
 
-def oddities(text: str) -> list[int]:
-    return _oddities.matching(text)
+class Loose:
+    def __init__(self, text: str, escapes: bool = False, odd: frozenset[int] | None = None) -> None:
+        """`odd` is the text's `oddities`, if they are known."""
+        self.text = text
+        self._odd = oddities(text) if odd is None else odd
+        # Untouched text and clusters take turns in both lists.
+        self._pieces = self._folded_pieces = [text]
+        if self._odd & ERASED:
+            self._pieces = _clusters(escapes, SPACING in self._odd).split(text)
+            spacings = self._pieces[2::3]
+            del self._pieces[2::3]
+            _attach_marks(self._pieces)
+            self._folded_pieces = self._pieces.copy()
+            self._folded_pieces[1::2] = map(_folded, self._pieces[1::2], spacings)
+        self._plain = "".join(self._folded_pieces)
+        self.folded = _in_latin(self._plain)
+
+    @cached_property
+    def _bounds(self) -> list[int]:
+        """Where each piece ends in the folded text."""
+        return list(accumulate(map(len, self._folded_pieces)))
+
+    def hidden_spots(self) -> Iterator[Spot]:
+        """The folded spans in which something that a reader cannot see was erased."""
+        numbers = range(1, len(self._pieces), 2)
+        for number in compress(numbers, map(_is_hidden, self._pieces[1::2])):
+            start = self._bounds[number - 1]
+            if not is_layout(self.folded, start) and self._pieces[number] != self._folded_pieces[number]:
+                yield Spot(start, self._bounds[number], False)
+        if LOOKALIKE in self._odd:
+            yield from _lookalike_spots(self._plain)
+
+    def visible_spots(self, low: int, high: int) -> Iterator[Spot]:
+        """The other spots that start in a span or at its end."""
+        bounds = self._bounds
+        for number in range(bisect_left(bounds, low) + 1 | 1, len(bounds), 2):
+            start, cluster = bounds[number - 1], self._pieces[number]
+            if start > high:
+                return
+            if cluster != self._folded_pieces[number] and (not _is_hidden(cluster) or is_layout(self.folded, start)):
+                yield Spot(start, bounds[number], True)
+
+    @cached_property
+    def _changes(self) -> tuple[list[int], list[int], list[int], list[int]]:
+        """The starts and ends of the changed clusters: in the folded text, and then in the original."""
+        changed = list(map(ne, self._pieces[1::2], self._folded_pieces[1::2]))
+        here, there = self._bounds, list(accumulate(map(len, self._pieces)))
+        return (
+            list(compress(here[::2], changed)),
+            list(compress(here[1::2], changed)),
+            list(compress(there[::2], changed)),
+            list(compress(there[1::2], changed)),
+        )
+
+    def before(self, index: int) -> int:
+        """Where a folded position is in the original, before anything that was erased there."""
+        return self._original(index, bisect_left(self._changes[0], index) - 1)
+
+    def after(self, index: int) -> int:
+        """The same, after whatever was erased."""
+        starts, ends, original_starts, _ = self._changes
+        change = bisect_right(starts, index) - 1
+        if change >= 0 and starts[change] == index < ends[change]:
+            return original_starts[change]
+        return self._original(index, change)
+
+    def _original(self, index: int, change: int) -> int:
+        _, ends, _, original_ends = self._changes
+        return index if change < 0 else original_ends[change] + max(index - ends[change], 0)
+
+
+def is_layout(folded: str, index: int) -> bool:
+    """Whether a position is in indentation, or in another run of spaces."""
+    return folded[index and index - 1 : index + 1].isspace()
 
 
 @cache
 def _clusters(escapes: bool, spacing: bool) -> re.Pattern[str]:
-    """It starts with one class, and has few ranges past U+FFFF, since only then does `re` scan quickly."""
-    odd = class_ranges(f"\0-\x08{tables.IGNORABLE}{_SPACES}{_SAME_LOOK}{_VISIBLY_OTHER}{_ATTACHING}")
+    """It starts with one class, and has few ranges past U+FFFF, since only then does `re` scan quickly.
+
+    The first group is the cluster. The second takes part if that is a space between CJK and Latin.
+    """
+    odd = class_ranges(f"\0-\x08{tables.IGNORABLE}{SPACES}{SAME_LOOK}{VISIBLY_OTHER}{_ATTACHING}")
     starts = class_body(span for span in odd if span[0] < 0x10000 or span[0] >= 0x2F800)
     backslash = "\\\\"
-    tails = ["(?<=[\0-\x08])[0-9a-fA-F]{2}", f"(?<![\0-\x08 \\\\])[{_ATTACHING}]*"]
-    tails.insert(0, f"({_AFTER_SPACING})" if spacing else "((?!))")
-    tails += [rf"(?<=\\){_NUMBER}(?:\\{_NUMBER})*"] * escapes
-    return re.compile(f"[{starts}{' ' * spacing}{backslash * escapes}](?:{'|'.join(tails)})")
+    between = "|".join(f"(?<=[{before}][ {SPACES}])(?=[{after}])" for before, after in AROUND_SPACING)
+    tails = [f"({between if spacing else '(?!)'})", "(?<=[\0-\x08])[0-9a-fA-F]{2}"]
+    tails += [f"(?<![\0-\x08 \\\\])[{_ATTACHING}]*"] + [rf"(?<=\\){_NUMBER}(?:\\{_NUMBER})*"] * escapes
+    return re.compile(f"([{starts}{' ' * spacing}{backslash * escapes}](?:{'|'.join(tails)}))")
 
 
-@cache
-def _latin_twins() -> dict[int, str]:
-    twins = unpacked(tables.LATIN_TWINS).items()
-    return {ord(c): twin for c, twin in twins if "\u0370" <= c <= "\u052f" and c not in FAINT_LOOKALIKES}
+_mark = re.compile(f"[{_ATTACHING}]")
+_visible = re.compile(f"[ \\\\{VISIBLY_OTHER}](?<![{HYPHENS}])")
+
+
+def _attach_marks(pieces: list[str]) -> None:
+    """Move the letter before a mark into the mark's cluster."""
+    for number in range(1, len(pieces), 2) if _mark.search("".join(pieces[1::2])) else ():
+        before = pieces[number - 1]
+        if before[-1:] > " " and _mark.match(pieces[number]):
+            pieces[number - 1 : number + 1] = before[:-1], before[-1] + pieces[number]
 
 
 @lru_cache(maxsize=1 << 14)
-def _folded(cluster: str) -> str:
+def _is_hidden(cluster: str) -> bool:
+    """Of a letter with marks, the first mark decides."""
+    has_letter = _mark.match(cluster, 1) and not _clusters(False, False).match(cluster)
+    return not _visible.match(cluster, 1 if has_letter else 0)
+
+
+@lru_cache(maxsize=1 << 14)
+def _folded(cluster: str, spacing: str | None) -> str:
+    if spacing is not None:
+        return ""
     if cluster.startswith("\\u"):
         decoded = bytes.fromhex(cluster.replace("\\u", "")).decode("utf-16-be", "surrogatepass")
         return Loose(decoded).folded
     if cluster[0] < "\t":  # What is left of \u00f6 when it is written \u0000f6.
         return chr(ord(cluster[0]) << 8 | int(cluster[1:], 16))
-    shown = compiled(f"[{tables.IGNORABLE}]").sub("", cluster)
-    odd = compiled(f"[{_SPACES}{_SAME_LOOK}{_VISIBLY_OTHER}]")
-    return normalize("NFC", odd.sub(lambda c: PLAIN_PUNCTUATION.get(c[0]) or normalize("NFKC", c[0]), shown))
+    shown = re.sub(f"[{tables.IGNORABLE}]", "", cluster)
+    odd = f"[{SPACES}{SAME_LOOK}{VISIBLY_OTHER}]"
+    return normalize("NFC", re.sub(odd, lambda c: PLAIN_PUNCTUATION.get(c[0]) or normalize("NFKC", c[0]), shown))
 
 
-class Loose:
-    def __init__(self, text: str, escapes: bool = False) -> None:
-        self.text = text
-        #: The folded spans in which something was erased.
-        self.spots: list[Spot] = []
-        # For each changed cluster, its span in the folded text and in the original.
-        self._starts: list[int] = []
-        self._changes: list[tuple[int, int, int]] = []
-        parts, position, length = [], 0, 0
-        for found in _clusters(escapes, not text.isascii() and bool(re.search(f"[{_UNSPACED}]", text))).finditer(text):
-            start, end = found.span()
-            if start > position and text[start - 1] > " " and _is_mark(found[0]):
-                start -= 1
-            folded = "" if found[1] is not None else _folded(text[start:end])
-            if folded != text[start:end]:
-                parts += [text[position:start], folded]
-                length += start - position
-                self.spots.append(Spot(length, length + len(folded), bool(_is_visible(found[0]))))
-                self._starts.append(length)
-                self._changes.append((length := length + len(folded), start, end))
-                position = end
-        plain = "".join(parts) + text[position:]
-        self.folded = plain
-        if not plain.isascii() and re.search(f"[{_OTHER_ALPHABET}]", plain):
-            self.spots += [_inner(found) for found in re.finditer(_LOOKALIKE_SPOT, plain)]
-            self.folded = plain.translate(_latin_twins())
-
-    def before(self, index: int) -> int:
-        """Where a folded position is in the original, before anything that was erased there."""
-        return self._original(index, bisect_left(self._starts, index) - 1)
-
-    def after(self, index: int) -> int:
-        """The same, after whatever was erased."""
-        change = bisect_right(self._starts, index) - 1
-        if change >= 0 and self._starts[change] == index < self._changes[change][0]:
-            return self._changes[change][1]
-        return self._original(index, change)
-
-    def _original(self, index: int, change: int) -> int:
-        if change < 0:
-            return index
-        folded_end, _, end = self._changes[change]
-        return end + max(index - folded_end, 0)
+@cache
+def _latin_twins() -> dict[str, str]:
+    twins = unpacked(tables.LATIN_TWINS).items()
+    return {c: twin for c, twin in twins if "\u0370" <= c <= "\u052f" and c not in FAINT_LOOKALIKES}
 
 
-def _inner(found: re.Match[str]) -> Spot:
-    start, end = found.span()
-    return Spot(start + 2, end - 2, False) if " " in found[0] else Spot(start, end, False)
+def _in_latin(text: str) -> str:
+    """With Latin letters for their Greek and Cyrillic twins. This is several times as fast as `translate`."""
+    twins = _latin_twins()
+    for letter in () if text.isascii() else filter(text.__contains__, twins):
+        text = text.replace(letter, twins[letter])
+    return text
 
 
-def kind_of(mine: str, original: str) -> tuple[str, bool]:
-    """The kind of a difference, and whether a reader can see it."""
-    both = mine + original
-    if normalize("NFC", mine) == normalize("NFC", original):
-        return "normal form", False
-    if re.search(rf"{_CONTROL_THEN_HEX}|\\u", mine):
-        return "damaged escape", mine[0] == "\\"
-    if not (mine and original):
-        return ("spacing", True) if both.isspace() else ("invisible character", False)
-    if re.search("[\u3000\uff01-\uff9f]", both):
-        return "width", True
-    if both.isspace():
-        return "space", False
-    if plain := {PLAIN_PUNCTUATION.get(c, c) for c in both}.intersection("'\"-"):
-        return ("dash", bool(re.search(f"[^-{_HYPHENS}]", both))) if "-" in plain else ("quote", True)
-    if "\u2026" in both:
-        return "ellipsis", True
-    if normalize("NFKC", mine) == normalize("NFKC", original):
-        return "compatibility character", False
-    return "invisible character" if re.search(f"[{tables.IGNORABLE}]", both) else "lookalike", False
+@cache
+def _lookalikes() -> Any:
+    return re2.compile(encoded(LOOKALIKE_TRIGGER))
+
+
+def _lookalike_spots(text: str) -> Iterator[Spot]:
+    data, byte, end = encoded(text), 0, 0
+    for found in _lookalikes().finditer(data):
+        letters = found[0].decode()
+        start = end + len(data[byte : found.start()].decode("utf-8", "surrogatepass"))
+        byte, end = found.end(), start + len(letters)
+        # A word of lookalikes is matched with a space and a letter on each side.
+        yield Spot(start + 2, end - 2, False) if " " in letters else Spot(start, end, False)

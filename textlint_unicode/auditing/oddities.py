@@ -1,0 +1,46 @@
+"""The characters that a model may swap, and one native pass that tells which of them a text has."""
+
+from ..prefilter import Dispatcher
+from ..unicode import tables
+from ..unicode.classes import CYRILLIC, GREEK, IDEOGRAPHS, LATIN
+from ..unicode.normal import PLAIN_PUNCTUATION
+from .strict import STRICT_TRIGGER
+
+SPACES = "\xa0\u2000-\u200a\u202f\u205f"
+HYPHENS = "\u2010\u2011"
+SAME_LOOK = f"{tables.DUPLICATES}{tables.TYPED_PRECOMPOSED}\xb5\u2f00-\u2fd5\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc"
+VISIBLY_OTHER = f"{''.join(PLAIN_PUNCTUATION)}\u2026\u3000\uff01-\uff9f"
+CONTROL_THEN_HEX = "[\0-\x08][0-9a-fA-F]{2}"
+
+_UNSPACED = IDEOGRAPHS + "\u3041-\u30ff"
+_ALPHANUMERIC = "A-Za-z0-9\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
+#: What stands on each side of a space between CJK and Latin.
+AROUND_SPACING = ((f"{_UNSPACED}\u3099\u309a", _ALPHANUMERIC), (_ALPHANUMERIC, _UNSPACED))
+
+_OTHER_ALPHABET = CYRILLIC + GREEK
+_CYRILLIC_DOUBLES = "\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0410\u0412\u0415\u041a\u041c-\u041e\u0420-\u0422\u0425"
+LOOKALIKE_TRIGGER = (
+    f"[{LATIN}][{_OTHER_ALPHABET}]|[{_OTHER_ALPHABET}][{LATIN}]"
+    f"|[{CYRILLIC}][ ][aceopxyABCEHKMOPTX]+[ ][{CYRILLIC}]|[a-z][ ][{_CYRILLIC_DOUBLES}]+[ ][a-z]"
+)
+
+HIDDEN, LOOKALIKE, VISIBLE, SPACING, STRICT = range(5)
+_TRIGGERS = {
+    # A space that follows another is layout, and a reader sees that.
+    HIDDEN: f"{tables.COMPOSING_TRIGGER}|[{tables.LATE_MARKS}][{tables.LIVING_MARKS}]|{CONTROL_THEN_HEX}"
+    f"|[{tables.IGNORABLE}{HYPHENS}{SAME_LOOK}]|[^ \t\n{SPACES}][{SPACES}]",
+    LOOKALIKE: LOOKALIKE_TRIGGER,
+    VISIBLE: rf"[{VISIBLY_OTHER}{SPACES}]|[\\][u][0-9a-fA-F]{{4}}",
+    SPACING: "|".join(f"[{before}][ {SPACES}][{after}]" for before, after in AROUND_SPACING),
+    STRICT: STRICT_TRIGGER,
+}
+#: These count in prose too.
+UNSEEN = frozenset({HIDDEN, LOOKALIKE})
+#: These are erased by folding.
+ERASED = frozenset({HIDDEN, VISIBLE, SPACING})
+
+_dispatcher = Dispatcher(list(_TRIGGERS.values()))
+
+
+def oddities(text: str) -> frozenset[int]:
+    return frozenset(_dispatcher.matching(text))

@@ -1,0 +1,67 @@
+"""The parts of a response in which every difference counts: code, paths and URLs."""
+
+import re
+from collections.abc import Iterator
+
+from ..formats.source_code import fenced_blocks
+
+Span = tuple[int, int]
+_EXTENSIONS = (
+    "pdf doc docx xls xlsx ppt pptx csv tsv txt md json jsonl xml yml yaml htm html "
+    "png jpg jpeg gif svg mp3 mp4 mov zip py log"
+)
+_EXTENSION = "|".join("".join(f"[{c}{c.upper()}]" for c in extension) for extension in _EXTENSIONS.split())
+_SUFFIX = rf"\.(?ai:{'|'.join(_EXTENSIONS.split())})\b"
+_IN_PATH = r"[^\s\"`<>|*()\[\]\u3001\u3002]"
+_PATH = re.compile(
+    rf"(?i)(?:https?|file|s3)://[!-~\w]+|(?<![a-z0-9_.~-])[a-z0-9_.~-]*+[/\\]{_IN_PATH}{{1,250}}\.[a-z][a-z0-9]{{0,4}}(?![a-z0-9])"
+    rf"|(?<!{_IN_PATH}){_IN_PATH}{{1,250}}{_SUFFIX}|(?<!\S)(?:~|\.\.?)?/{_IN_PATH}{{1,250}}/{_IN_PATH}{{1,250}}"
+)
+#: Every path holds this. Each branch starts with a literal, which `re` finds quickly.
+_SIGN_OF_PATH = re.compile(rf"//|/{_IN_PATH}{{1,250}}?(?:/|\.(?i:[a-z]))|\\{_IN_PATH}{{1,250}}?\.(?i:[a-z])|{_SUFFIX}")
+_PATH_REACH = 360
+_INLINE_CODE = re.compile(r"`(?<!``)([^`\n]+)`(?!`)")
+_FILE_NAME = re.compile(rf"[^\n,:!?]+{_SUFFIX}\s*")
+_LONGEST_NAME = 255
+
+#: Matches each text that has a strict part once it is folded, unless a hidden character splits the sign of it.
+STRICT_TRIGGER = (
+    "[`/\\\\\uff40\uff0f\uff3c]|[~\uff5e]{3}"
+    f"|[.\uff0e\u2026](?:{_EXTENSION}|[A-Za-z]{{0,4}}[\uff10-\uff19\uff21-\uff3a\uff41-\uff5a])"
+)
+
+ends_in_suffix = re.compile(f"{_SUFFIX}$").search
+
+
+def is_file_name(text: str) -> bool:
+    return len(text) <= _LONGEST_NAME and bool(_FILE_NAME.fullmatch(text))
+
+
+def code_in(text: str) -> Iterator[Span]:
+    """From left to right."""
+    position = 0
+    for start, end, _ in fenced_blocks(text):
+        yield from (found.span(1) for found in _INLINE_CODE.finditer(text, position, start))
+        yield start, (position := end)
+    if "`" in text:
+        yield from (found.span(1) for found in _INLINE_CODE.finditer(text, position))
+
+
+def _unbroken(text: str, index: int) -> Span:
+    """The stretch around a position that no space or line end breaks."""
+    low, high = max(index - _PATH_REACH, 0), min(index + _PATH_REACH, len(text))
+    for blank in " \n":
+        low, high = text.rfind(blank, low, index) + 1 or low, text.find(blank, index, high) % (high + 1)
+    return low, high
+
+
+def around_paths(text: str) -> Iterator[Span]:
+    """Spans that hold all the paths, and little else."""
+    for sign in _SIGN_OF_PATH.finditer(text):
+        yield _unbroken(text, sign.start())[0], _unbroken(text, sign.end())[1]
+
+
+def path_at(text: str, index: int) -> Span | None:
+    low, high = _unbroken(text, index)
+    paths = _PATH.finditer(text, low, high) if _SIGN_OF_PATH.search(text, low, high) else ()
+    return next((found.span() for found in paths if found.start() <= index < found.end()), None)
