@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from strategies import any_texts
 from support import NFC_NAME, NFD_NAME, data_folder
 
-from textlint_unicode.auditing import shapes, streams
+from textlint_unicode.auditing import events, shapes
 from textlint_unicode.auditing.segments import Nested
 from textlint_unicode.formats.base import Segment, spliced
 from textlint_unicode.model import Context
@@ -286,8 +286,8 @@ leaves = (
 
 @given(st.recursive(leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(names, inner, max_size=4)))
 def test_every_part_of_any_shape_has_a_true_address(record):
-    event = streams.event_of(record, in_stream=False)
-    for part in [part for _, part in event.deltas] if event else shapes.parts_of(record):
+    deltas = [part for event in events.events_of(record) for _, part in event.deltas]
+    for part in deltas + shapes.parts_of(record):
         value = record
         for step in part.steps:
             value = json.loads(value) if step is shapes.INTO else value[step]

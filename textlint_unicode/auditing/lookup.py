@@ -43,9 +43,9 @@ class Anchors:
         else:
             words = filter(text.__contains__, self._by_word)
         for word in words:
-            for anchor, (start, end, visible), _, offset in self._by_word[word]:
+            for excerpt, (start, end, visible), _, offset in self._by_word[word]:
                 at = low - 1
-                while (at := folded.find(anchor, at + 1, high)) >= 0:
+                while (at := folded.find(excerpt, at + 1, high)) >= 0:
                     if not cuts_word(text, at - low + offset, at - low + offset + len(word)):
                         yield Spot(at + start, at + end, visible)
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 #: In an address, it leads into the JSON that a string holds.
@@ -20,6 +21,7 @@ class Part(NamedTuple):
 
 
 _MODEL_ROLES = frozenset({"assistant", "model", "gpt", "ai", "bot", "chatbot", "chatgpt"})
+_TOOL_ROLES = ("tool", "function", "observation", "function_call")
 #: The fields that hold text, in the order of a conversation, with who wrote them. None inherits that.
 _FIELDS: dict[str, int | None] = {
     **dict.fromkeys(("system", "system_prompt", "instructions", "systemInstruction", "system_instruction"), SYSTEM),
@@ -32,14 +34,21 @@ _FIELDS: dict[str, int | None] = {
     **dict.fromkeys(("tool_calls", "function", "custom", "function_call", "functionCall", "code"), None),
     **dict.fromkeys(("executableCode", "executable_code", "toolUse"), None),
 }
-_ORDER = {name: number for number, name in enumerate(_FIELDS)}
 _RESULT_TYPES = ("tool_result", "_call_output", "tool_call_response")
 _RESULT_FIELDS = ("functionResponse", "function_response", "codeExecutionResult", "code_execution_result", "toolResult")
 #: Reasoning is signed or encrypted, and is not what the user or a tool receives.
 _SKIPPED_TYPES = frozenset({"thinking", "redacted_thinking", "reasoning", "blob", "base64", "image", "input_audio"})
 _OPAQUE = frozenset({"signature", "encrypted_content", "file_data", "inlineData", "inline_data", "thoughtSignature"})
+_TELEMETRY_FIELDS = ("attributes", "resourceSpans", "gen_ai.output.messages")
+#: Annotations count the characters of the text, which ties it down as a signature does.
+_SIGNATURES = ("thoughtSignature", "thought_signature", "annotations")
+#: An object with none of these is no more than its role and its `_FIELDS`.
+_SPECIAL = frozenset(
+    {"type", "thought", "name", "arguments", "args", "tools", *_RESULT_FIELDS, *_TELEMETRY_FIELDS, *_SIGNATURES}
+)
 _DATA_URL = re.compile(r"data:[\w/+.-]*[;,]")
 _MODEL_FIELDS = ("model", "model_id", "modelVersion", "model_version", "model_name")
+_ENVELOPES = ("response", "result", "message", "body", "request")
 _ID_FIELDS = ("custom_id", "question_id", "uid", "prompt_id", "request_id", "key", "id")
 
 
@@ -87,66 +96,83 @@ def _is_exchange(value: Any) -> bool:
     return holds_objects or is_block or is_message or isinstance(value.get("function"), dict)
 
 
-def parts_of(value: Any, steps: Steps = (), kind: int = CONTEXT, signed: bool = False) -> Iterator[Part]:
+def parts_of(value: Any, steps: Steps = (), kind: int = CONTEXT, signed: bool = False) -> list[Part]:
     if isinstance(value, str):
         inner = parsed(value)
-        if _is_exchange(inner):  # Proxies and databases keep whole bodies as strings.
-            yield from parts_of(inner, (*steps, INTO), kind, signed)
-        elif inner and kind == RESPONSE:  # A response that is JSON as a whole is read by a program.
-            yield from arguments(value, steps, signed)
-        else:
-            yield Part(kind, steps, value, signed)
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from parts_of(item, (*steps, index), kind, signed)
-    elif isinstance(value, dict):
-        yield from _parts_of_object(value, steps, kind, signed)
+        if inner and _is_exchange(inner):  # Proxies and databases keep whole bodies as strings.
+            return parts_of(inner, (*steps, INTO), kind, signed)
+        if inner and kind == RESPONSE:  # A response that is JSON as a whole is read by a program.
+            return list(arguments(value, steps, signed))
+        return [Part(kind, steps, value, signed)]
+    if isinstance(value, dict):
+        return _parts_of_object(value, steps, kind, signed)
+    parts = []
+    for index, item in enumerate(value) if isinstance(value, list) else ():
+        parts += parts_of(item, (*steps, index), kind, signed)
+    return parts
 
 
-def _parts_of_object(value: dict[str, Any], steps: Steps, kind: int, signed: bool) -> Iterator[Part]:
-    role, type_ = value.get("role") or value.get("from"), str(value.get("type"))
-    if type_ in _SKIPPED_TYPES or value.get("thought") is True:
-        return
-    if type_.endswith(_RESULT_TYPES) or role in ("tool", "function", "observation"):
-        yield from all_strings(value, steps, CONTEXT)
-        return
-    if role == "function_call":
-        yield from arguments(
-            value.get("value", value.get("content")), (*steps, "value" if "value" in value else "content")
-        )
-        return
+def _parts_of_object(value: dict[str, Any], steps: Steps, kind: int, signed: bool) -> list[Part]:
+    role = value.get("role") or value.get("from")
     if isinstance(role, str):
         kind = RESPONSE if role.lower() in _MODEL_ROLES else CONTEXT
-    if "attributes" in value or "resourceSpans" in value or "gen_ai.output.messages" in value:
-        yield from (spans := list(_telemetry(value, steps)))
-        if spans:
-            return
-    # Annotations count the characters of the text, which ties it down as a signature does.
-    signed = signed or any(map(value.get, ("thoughtSignature", "thought_signature", "annotations")))
-    is_call = type_.endswith(("tool_use", "tool_call")) or steps[-1:] in (("custom",), ("toolUse",))
-    for name in ("arguments", "args", "input") if is_call else ("arguments", "args"):
-        if name in value and ("name" in value or steps[-1:] == ("function",)):
-            yield from arguments(value[name], (*steps, name), signed)
-            yield from all_strings(value.get("output"), (*steps, "output"), CONTEXT)
-            return
+    is_special, fields = _layout(*value)
+    parts: list[Part] = []
+    if is_special or role in _TOOL_ROLES:
+        signed = signed or any(map(value.get, _SIGNATURES))
+        if (whole := _parts_of_block(value, steps, role, signed)) is not None:
+            return whole
+        parts += _attachments(value, steps, signed)
+    for name, author in fields:
+        inner = value[name]
+        if name == "history" and isinstance(inner, list) and all(isinstance(pair, list) for pair in inner):
+            for number, pair in enumerate(inner):  # Alpaca: a prompt and its reply.
+                for side, text in enumerate(pair):
+                    parts += parts_of(text, (*steps, name, number, side), RESPONSE if side else CONTEXT)
+        elif name != "choices" or (isinstance(inner, list) and inner and isinstance(inner[0], dict)):
+            parts += parts_of(inner, (*steps, name), kind if author is None else author, signed)
+    return parts
+
+
+@lru_cache(maxsize=256)
+def _layout(*names: str) -> tuple[bool, list[tuple[str, int | None]]]:
+    """Whether an object has special fields, and its `_FIELDS`. A log has few layouts, and many objects of each."""
+    return not _SPECIAL.isdisjoint(names), [entry for entry in _FIELDS.items() if entry[0] in names]
+
+
+def _parts_of_block(value: dict[str, Any], steps: Steps, role: Any, signed: bool) -> list[Part] | None:
+    """Of reasoning, a tool's call or result, or a span, which are not read by their `_FIELDS`. Else None."""
+    type_ = str(value.get("type"))
+    if type_ in _SKIPPED_TYPES or value.get("thought") is True:
+        return []
+    if role == "function_call":
+        name = "value" if "value" in value else "content"
+        return list(arguments(value.get(name), (*steps, name)))
+    if role in _TOOL_ROLES or type_.endswith(_RESULT_TYPES):
+        return list(all_strings(value, steps, CONTEXT))
+    if not value.keys().isdisjoint(_TELEMETRY_FIELDS) and (spans := list(_telemetry(value, steps))):
+        return spans
+    if "name" in value or steps[-1:] == ("function",):
+        is_call = type_.endswith(("tool_use", "tool_call")) or steps[-1:] in (("custom",), ("toolUse",))
+        for name in ("arguments", "args", "input") if is_call else ("arguments", "args"):
+            if name in value:
+                result = all_strings(value.get("output"), (*steps, "output"), CONTEXT)
+                return [*arguments(value[name], (*steps, name), signed), *result]
+    return None
+
+
+def _attachments(value: dict[str, Any], steps: Steps, signed: bool) -> Iterator[Part]:
+    """What an object holds before its `_FIELDS`."""
+    type_ = str(value.get("type"))
     if type_.endswith("_call"):  # A built-in tool.
         for name in ("action", "operation"):
             yield from arguments(value.get(name), (*steps, name), signed)
     if "tools" in value:
         yield from all_strings(value["tools"], (*steps, "tools"), SYSTEM)
-    for name in _RESULT_FIELDS:
-        if name in value:
-            yield from all_strings(value[name], (*steps, name), CONTEXT)
+    for name in filter(value.__contains__, _RESULT_FIELDS):
+        yield from all_strings(value[name], (*steps, name), CONTEXT)
     if type_ == "text" and "data" in value:  # A document.
         yield from parts_of(value["data"], (*steps, "data"), CONTEXT)
-    for name in sorted(value.keys() & _ORDER.keys(), key=_ORDER.__getitem__):
-        inner, author = value[name], _FIELDS[name]
-        if name == "history" and isinstance(inner, list) and all(isinstance(pair, list) for pair in inner):
-            for number, pair in enumerate(inner):  # Alpaca: a prompt and its reply.
-                for side, text in enumerate(pair):
-                    yield from parts_of(text, (*steps, name, number, side), RESPONSE if side else CONTEXT)
-        elif name != "choices" or (isinstance(inner, list) and inner and isinstance(inner[0], dict)):
-            yield from parts_of(inner, (*steps, name), kind if author is None else author, signed)
 
 
 def _telemetry(value: Any, steps: Steps) -> Iterator[Part]:
@@ -192,9 +218,13 @@ def _attributes(span: dict[str, Any], steps: Steps) -> Iterator[tuple[str, tuple
 def model_of(record: Any, depth: int = 3) -> str | None:
     if not isinstance(record, dict) or not depth:
         return None
-    own = next((record[name] for name in _MODEL_FIELDS if isinstance(record.get(name), str)), None)
-    inner = (model_of(record.get(name), depth - 1) for name in ("response", "result", "message", "body", "request"))
-    return own or next(filter(None, inner), None)
+    for name in _MODEL_FIELDS:
+        if name in record and isinstance(record[name], str) and record[name]:
+            return str(record[name])
+    for name in _ENVELOPES:
+        if name in record and (model := model_of(record[name], depth - 1)):
+            return model
+    return None
 
 
 def ids_of(record: Any) -> list[tuple[str, str]]:
@@ -204,5 +234,5 @@ def ids_of(record: Any) -> list[tuple[str, str]]:
 def parts_of_response(value: object) -> list[Part]:
     """What is known to be a response. In an unknown shape, it is taken for a tool's arguments."""
     known = isinstance(value, str) or _is_exchange(value)
-    parts = list(parts_of(value, (), RESPONSE)) if known else []
+    parts = parts_of(value, (), RESPONSE) if known else []
     return parts if any(part.kind > CONTEXT for part in parts) else list(arguments(value, ()))

@@ -1,63 +1,67 @@
-"""Recognises the events of streamed responses. A delta may end between a letter and its mark."""
+"""Gathers the deltas of streamed responses, which may take turns in a log, and joins them."""
 
-from collections.abc import Hashable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 
-from .shapes import ARGUMENT, RESPONSE, Part, Steps, all_strings, parts_of
+from ..formats.base import Record, Segment
+from .contexts import Conversation
+from .events import Event
+from .segments import Joined, segment_at
+from .shapes import ARGUMENT, RESPONSE, Part, Steps, arguments, parts_of
 
-
-class Event(NamedTuple):
-    """One record of a stream."""
-
-    #: Each delta with the key of the text that it continues.
-    deltas: list[tuple[Hashable, Part]]
-    #: Whole texts that say again what deltas have said.
-    copies: list[Part]
-    ends_stream: bool = False
-
-
-def event_of(record: Any, in_stream: bool) -> Event | None:
-    if not isinstance(record, dict):
-        return None
-    kind, choices = str(record.get("type")), _objects(record.get("choices"))
-    if any("delta" in choice for _, choice in choices) or record.get("object") == "chat.completion.chunk":
-        return Event(list(_openai_deltas(record)), [])
-    if kind.startswith("response.") and (in_stream or kind != "response.completed"):
-        if kind.endswith(".delta"):
-            is_text = ("text" in kind and "reasoning" not in kind) or "refusal" in kind
-            key = str((record.get("item_id"), record.get("content_index")))
-            is_call = "_call_" in kind
-            return Event(_delta(key, record, (), "delta", is_call) if is_text or is_call else [], [])
-        return Event([], list(all_strings(record, (), RESPONSE)), kind == "response.completed")
-    if kind in ("message_start", "message_delta", "message_stop", "ping") or kind.startswith("content_block_"):
-        delta, key = record.get("delta"), str(record.get("index"))
-        deltas = _delta(key, delta, ("delta",), "text") + _delta(key, delta, ("delta",), "partial_json", True)
-        return Event(deltas, [], kind == "message_stop")
-    candidates = _objects(record.get("candidates"))
-    finished = any("finishReason" in item or "finish_reason" in item for _, item in candidates)
-    if candidates and "contents" not in record and (in_stream or not finished):
-        # Gemini sends text in pieces, and each call whole.
-        parts = parts_of(record)
-        return Event([(part.steps[1] if part.kind == RESPONSE else object(), part) for part in parts], [], finished)
-    return None
+#: A part, and the way to where it is stored.
+Located = tuple[Part, Callable[[], Segment]]
+#: A stream that was cut off ends once the log has gone this many records past it.
+_LONGEST_PAUSE = 10_000
 
 
-def _objects(value: Any) -> list[tuple[int, dict[str, Any]]]:
-    return [(n, item) for n, item in enumerate(value) if isinstance(item, dict)] if isinstance(value, list) else []
+class Stream:
+    def __init__(self, first: Record, conversation: Conversation, model: str) -> None:
+        self.first = self.last = first
+        self.conversation = conversation
+        self.model = model
+        self._deltas: dict[Hashable, list[tuple[Record, Part]]] = {}
+        self._copies: list[tuple[Record, Part]] = []
+
+    def add(self, record: Record, event: Event) -> None:
+        self.last = record
+        for key, part in event.deltas:
+            self._deltas.setdefault(key, []).append((record, part))
+        self._copies += [(record, part) for part in event.copies]
+
+    def parts(self) -> Iterator[Located]:
+        for deltas in self._deltas.values():
+            text, signed = "".join(part.text for _, part in deltas), any(part.signed for _, part in deltas)
+            is_call = deltas[0][1].kind == ARGUMENT
+            for part in arguments(text, (), signed) if is_call else parts_of(text, (), RESPONSE, signed):
+                yield part, partial(segment_at, part.steps, partial(self._joined, deltas))
+
+    def _joined(self, deltas: list[tuple[Record, Part]], steps: Steps) -> Segment:
+        def delta(index: int) -> Segment:
+            return segment_at(deltas[index][1].steps, deltas[index][0].segment)
+
+        texts = [part.text for _, part in deltas]
+        whole = "".join(texts)
+        return Joined(texts, delta, [record.segment(part.steps) for record, part in self._copies if part.text == whole])
 
 
-def _delta(key: Hashable, holder: Any, steps: Steps, name: str, is_call: bool = False) -> list[tuple[Hashable, Part]]:
-    text = holder.get(name) if isinstance(holder, dict) else None
-    return (
-        [(key, Part(ARGUMENT if is_call else RESPONSE, (*steps, name), text))] if text and isinstance(text, str) else []
-    )
+#: The thread of a stream and its own id, as far as the log gives them.
+Key = tuple[str | None, str | None]
 
 
-def _openai_deltas(record: dict[str, Any]) -> Iterator[tuple[Hashable, Part]]:
-    for position, choice in _objects(record.get("choices")):
-        delta, steps = choice.get("delta"), ("choices", position, "delta")
-        key = str((record.get("id"), choice.get("index")))
-        yield from _delta(key, delta, steps, "content")
-        for number, call in _objects(delta.get("tool_calls") if isinstance(delta, dict) else None):
-            at = (*steps, "tool_calls", number, "function")
-            yield from _delta((key, str(call.get("index"))), call.get("function"), at, "arguments", True)
+class OpenStreams(dict[Key, Stream]):
+    """In the order in which they started."""
+
+    def named_by(self, event: Event, thread: str | None) -> list[Key]:
+        """An event without ids speaks of every stream of its thread."""
+        if event.ids:
+            return [key for key in ((thread, name) for name in dict.fromkeys(event.ids)) if key in self]
+        return [key for key in self if thread in (None, key[0])]
+
+    def ended_by(self, conversation: Conversation) -> list[Key]:
+        """Those that a record of this conversation ends, if it is no event. Without ids, none outlasts it."""
+        return [key for key, stream in self.items() if key == (None, None) or stream.conversation is conversation]
+
+    def abandoned(self, now: Record) -> list[Key]:
+        key, oldest = next(iter(self.items()))
+        return [key] if (now.number or 0) - (oldest.last.number or 0) > _LONGEST_PAUSE else []

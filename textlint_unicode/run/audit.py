@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from ..auditing.history import Recent, counts_of, without_copies
 from ..auditing.segments import splices
 from ..formats import is_dataset
 from ..model import Edit, Entry, Finding
@@ -25,11 +26,14 @@ class Audit(Check):
     def run(self, entries: Iterable[Entry]) -> None:
         recognised: set[str] = set()
         fields: dict[str, set[str]] = defaultdict(set)
+        seen: dict[str, Recent] = defaultdict(Recent)
 
         def gather(path: str, tally: Tally) -> None:
-            self.ledger.by_model += tally.counts
+            if path not in seen:  # The reports of a log come one after another.
+                seen.clear()
+            self.ledger.by_model.update(counts_of(tally.replies, seen[path]))
             # Prompts that were asked for by name and never found would pass any log.
-            usable = tally.counts and (tally.paired or not (self.settings.prompts or self.settings.prompt_field))
+            usable = tally.replies and (tally.paired or not (self.settings.prompts or self.settings.prompt_field))
             recognised.update([path] if usable else [])
             fields[path] |= tally.fields_seen
 
@@ -37,9 +41,11 @@ class Audit(Check):
         self.results = self._scan(self.examiner, self.entries, self.ledger, gather)
         for path, result in self.results.items():
             if path not in recognised and not result.unread and self.settings.prompt is None:
-                seen = f"its fields are {', '.join(sorted(fields[path]))}" if fields[path] else "it has no JSON objects"
+                found = (
+                    f"its fields are {', '.join(sorted(fields[path]))}" if fields[path] else "it has no JSON objects"
+                )
                 advice = "name them with --prompt-field and --response-field"
-                self.ledger.fail(path, f"no response with its prompt is recognised; {seen}; {advice}")
+                self.ledger.fail(path, f"no response with its prompt is recognised; {found}; {advice}")
                 result.void(None)
 
     def logs_among(self, entries: Iterable[Entry]) -> Iterator[Entry]:
@@ -52,6 +58,15 @@ class Audit(Check):
 
     def compare_tokens(self) -> None:
         """Here a tokenizer only tells whether the model could see a difference."""
+
+    def findings(self) -> Iterator[Finding]:
+        """A fault is reported once, however many histories hold it. `edits` has every copy."""
+        copies = 0
+        for finding in without_copies(super().findings()):
+            if finding:
+                yield finding
+            else:
+                self.ledger.skipped["repeated in a later history"] = (copies := copies + 1)
 
     def content_findings(self, path: str) -> Iterator[Finding]:
         return self.results[path].findings()

@@ -2,28 +2,32 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from .. import formats
-from ..auditing.conversation import Conversations, Fields, Prompt, Prompts, prompt_of
+from ..auditing.contexts import Prompt, Prompts, prompt_of
+from ..auditing.events import events_of
+from ..auditing.fields import Fields
+from ..auditing.history import Reply
 from ..auditing.judge import Judge
-from ..auditing.shapes import CONTEXT, SYSTEM, all_strings, ids_of, parts_of_response
-from ..auditing.streams import event_of
+from ..auditing.log import Log
+from ..auditing.shapes import CONTEXT, SYSTEM, all_strings, ids_of
 from ..formats.base import Document, Note, NotText, Piece, Record
 from ..formats.json_document import open_document as open_json
 from ..formats.text import TextDocument
-from ..model import Error, Finding, Location, Source
+from ..model import Error, Location, Source
 from .ledger import reason
 from .settings import Settings
 from .tasks import Done, Examiner, Message, Report, pack
 
+_RECORDS_PER_REPORT = 1000
+
 
 class Tally(NamedTuple):
-    counts: Counter[tuple[str, str]]
+    replies: list[Reply]
     fields_seen: set[str]
     paired: bool
 
@@ -38,29 +42,34 @@ def _open(source: Source, settings: Settings, as_log: bool) -> Document:
     return open_json(source, context) if head.startswith((b"data:", b"event:")) or (as_log and head) else text
 
 
-def _records(document: Document, piece: Piece, notes: list[Note]) -> Iterator[Record]:
-    """With lines and numbers counted from the start of the piece."""
-    lines = records = 0
-    for block in document.blocks(piece, None):
-        for record in block.parsed():
-            yield record.moved(lines, records)
-        notes += [Note(line + lines, text) for line, text in block.notes]
-        lines, records = lines + block.lines, records + block.records
-    yield Record(None, lines, records, None)
+class _Records:
+    """Those of a piece, with lines and numbers counted from its start. The totals grow as they are read."""
+
+    def __init__(self, document: Document, piece: Piece) -> None:
+        self._blocks = document.blocks(piece, None)
+        self.lines = self.count = 0
+        self.notes: list[Note] = []
+
+    def __iter__(self) -> Iterator[Record]:
+        for block in self._blocks:
+            for record in block.parsed():
+                yield record.moved(self.lines, self.count)
+            self.notes += [Note(line + self.lines, text) for line, text in block.notes]
+            self.lines += block.lines
+            self.count += block.records
 
 
 def _whole_file(path: str, settings: Settings, as_log: bool) -> Iterator[Record]:
-    source, notes = Source(path, path), list[Note]()
+    source = Source(path, path)
     try:
-        yield from (
-            record for record in _records(_open(source, settings, as_log), Piece(source), notes) if record.stored
-        )
+        records = _Records(_open(source, settings, as_log), Piece(source))
+        yield from records
     except NotText:
         raise Error(f"{path}: it is not UTF-8 text") from None
     except (Error, OSError) as error:
         raise Error(f"{path}: {reason(error)}") from error
-    if notes:
-        raise Error(f"{path}:{notes[0].line}: {notes[0].message}")
+    if records.notes:
+        raise Error(f"{path}:{records.notes[0].line}: {records.notes[0].message}")
 
 
 @lru_cache(maxsize=1)
@@ -99,7 +108,7 @@ class Auditor(Examiner):
     def pieces(self, source: Source, size: int, alone: bool) -> Iterator[Piece]:
         """A log is split only if its first records do not lean on each other."""
         document = self.document(source)
-        first = [record for record in islice(_records(document, Piece(source), []), 20) if record.stored]
+        first = islice(_Records(document, Piece(source)), 20)
         independent = self.settings.prompt is None and all(map(self._stands_alone, first))
         return document.pieces(size, alone) if independent else iter([Piece(source)])
 
@@ -107,7 +116,9 @@ class Auditor(Examiner):
         kinds = {part.kind for part in self._fields.parts(record.value)}
         paired = CONTEXT in kinds or self.settings.prompts is not None
         paired = paired and not (isinstance(record.value, dict) and "previous_response_id" in record.value)
-        return paired and bool(kinds - {SYSTEM, CONTEXT}) and not event_of(record.value, False)
+        return (
+            paired and bool(kinds - {SYSTEM, CONTEXT}) and all(event.may_be_whole for event in events_of(record.value))
+        )
 
     @property
     def _fields(self) -> Fields:
@@ -129,22 +140,17 @@ class Auditor(Examiner):
         path, settings = piece.source.path, self.settings
         judge = Judge(self.engine(path), settings.for_path(path).context, settings.tokenizer)
         model = re.sub(r"(\.[A-Za-z]+\d?)+$", "", os.path.basename(path))
-        log = Conversations(path, judge, self._fields, load_prompts(settings), model)
-        if settings.prompt:
-            log.fix_context(load_prompt(settings))
-        notes: list[Note] = []
-        findings: list[Finding] = []
-        for record in _records(self.document(piece.source), piece, notes):
-            if record.stored is None:
-                findings += log.finish()
-                notes = sorted([*notes, *(Note(line or 0, text) for line, text in log.notes)])
-                extra = Tally(log.counts, log.fields_seen, log.paired)
-                yield Report(path, pack(findings), record.line or 0, record.number or 0, notes=notes, extra=extra)
-                return
-            is_pair = settings.prompt and not event_of(record.value, False)
-            findings += sorted(
-                log.read(record, parts_of_response(record.value) if is_pair else None), key=Finding.order
-            )
-            if len(findings) > 1000:
-                yield Report(path, pack(findings))
-                findings = []
+        prompt = load_prompt(settings) if settings.prompt else None
+        log = Log(path, judge, self._fields, load_prompts(settings), prompt, model)
+
+        def report() -> Report:
+            findings, replies = log.take()
+            return Report(path, pack(findings), extra=Tally(replies, log.fields_seen, log.paired))
+
+        records = _Records(self.document(piece.source), piece)
+        for count, record in enumerate(records, 1):
+            log.read(record)
+            if count % _RECORDS_PER_REPORT == 0:
+                yield report()
+        log.finish()
+        yield report()._replace(lines=records.lines, records=records.count, notes=sorted(records.notes + log.notes))

@@ -1,0 +1,108 @@
+"""Decides which conversation a record of a log belongs to."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from ..formats.base import Record
+from ..formats.fields import field_name
+from ..model import Location
+from .judge import Place, show
+from .passage import Passages
+from .shapes import CONTEXT, Part, Steps, ids_of
+from .shown import Shown
+
+#: The texts of one prompt, in order, each with its place. The flag marks a later turn of MT-bench.
+Prompt = list[tuple[str, Location, bool]]
+#: By the name and value of an id field.
+Prompts = Mapping[tuple[str, str], Prompt]
+
+_THREAD_FIELDS = ("custom_id", "session_id", "sessionId", "conversation_id", "thread_id", "request_id")
+_MOST_THREADS = 50_000
+_TURN_FIELDS = frozenset({"role", "from", "call_id", "message", "content"})
+
+
+class Conversation(Shown[Place]):
+    #: The turns of a prompt that are shown only after the next reply.
+    later_turns: Sequence[tuple[str, Location, bool]] = ()
+    #: The `trail` of its last reply.
+    trail: int | None = None
+
+    def show_turn_for(self, steps: Steps) -> None:
+        """Before the reply at this address."""
+        if self.later_turns and _turn(steps):
+            (text, location, _), *self.later_turns = self.later_turns
+            show(self, text, partial(Location, *location))
+
+
+def location_of(path: str, record: Record, steps: Steps) -> Location:
+    return Location(path, record.line, record.number, field_name(steps))
+
+
+def prompt_of(path: str, record: Record, parts: Sequence[Part]) -> Prompt:
+    shown = [part for part in parts if part.kind <= CONTEXT]
+    return [(part.text, location_of(path, record, part.steps), _turn(part.steps) > 0) for part in shown]
+
+
+def _turn(steps: Steps) -> int:
+    index = steps[steps.index("turns") + 1] if "turns" in steps[:-1] else 0
+    return index if isinstance(index, int) else 0
+
+
+def is_request(fields: dict[str, Any]) -> bool:
+    """It starts a conversation, while one turn of a transcript goes on from the records before it."""
+    return _TURN_FIELDS.isdisjoint(fields) or "messages" in fields
+
+
+def thread_of(fields: dict[str, Any]) -> str | None:
+    for name in _THREAD_FIELDS:
+        if name in fields and fields[name] is not None:
+            return str(fields[name])
+    return None
+
+
+class Contexts:
+    def __init__(self, prompts: Prompts | None, has_prompt_field: bool) -> None:
+        self._prompts = prompts
+        self._has_prompt_field = has_prompt_field
+        self._passages = Passages()
+        self.current = Conversation(self._passages)
+        #: Of the requests and sessions whose records take turns in the log.
+        self._threads: dict[str, Conversation] = {}
+
+    def start(self, prompt: Prompt | None = None) -> None:
+        self.current = Conversation(self._passages)
+        if prompt:
+            self.current.later_turns = [entry for entry in prompt if entry[2]]
+            for text, location, is_later in prompt:
+                if not is_later:
+                    show(self.current, text, partial(Location, *location))
+
+    def choose(self, fields: dict[str, Any], asks: bool, answers: bool) -> None:
+        """For a record with these fields, which holds a prompt, a response or both."""
+        thread = thread_of(fields)
+        if thread in self._threads:
+            self.current = self._threads.pop(thread)
+        elif thread is not None and self._threads:
+            self.start()
+        if asks and (self._has_prompt_field or is_request(fields)) and not fields.get("previous_response_id"):
+            self.start()
+        elif self._prompts is not None and not asks and "role" not in fields:
+            self._join(self._prompts, fields)
+        if thread is not None and self._prompts is None and not (answers and "custom_id" in fields):
+            self._threads[thread] = self.current
+            if len(self._threads) > _MOST_THREADS:
+                del self._threads[next(iter(self._threads))]
+
+    def of_stream(self, fields: dict[str, Any]) -> Conversation:
+        """For a stream whose first delta has these fields."""
+        if self._prompts is not None and ids_of(fields):
+            self._join(self._prompts, fields)
+        thread = thread_of(fields)
+        return self.current if thread is None else self._threads.get(thread, self.current)
+
+    def _join(self, prompts: Prompts, fields: dict[str, Any]) -> None:
+        ids = ids_of(fields)
+        # The id may have another name in the other file.
+        keys = [*ids, *(("", value) for _, value in ids)]
+        self.start(next((prompts[key] for key in keys if key in prompts), None))

@@ -1,0 +1,82 @@
+"""Recognises the events of streamed responses. A delta may end between a letter and its mark."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+from .shapes import ARGUMENT, RESPONSE, Part, Steps, all_strings, parts_of
+
+
+class Event(NamedTuple):
+    """What one record says to one response."""
+
+    #: Those that the record gives for the streams of that response.
+    ids: list[str]
+    #: Each delta with the key of the text that it continues.
+    deltas: Sequence[tuple[Hashable, Part]] = ()
+    #: Whole texts that say again what deltas have said.
+    copies: Sequence[Part] = ()
+    ends_stream: bool = False
+    #: If no stream of it is open, the record is a whole response.
+    may_be_whole: bool = False
+
+
+_SIGNS = frozenset({"type", "choices", "object", "candidates"})
+_LAST_OF_RESPONSE = ("response.completed", "response.incomplete", "response.failed")
+
+
+def events_of(record: Any) -> list[Event]:
+    if not isinstance(record, dict) or _SIGNS.isdisjoint(record):
+        return []
+    kind, choices = str(record.get("type")), _objects(record.get("choices"))
+    if any("delta" in choice for _, choice in choices) or record.get("object") == "chat.completion.chunk":
+        return [_choice_event(record.get("id"), position, choice) for position, choice in choices] or [Event([])]
+    if kind.startswith("response."):
+        return [_item_event(record, kind)]
+    if kind in ("message_start", "message_delta", "message_stop", "ping") or kind.startswith("content_block_"):
+        delta, key = record.get("delta"), str(record.get("index"))
+        deltas = _delta(key, delta, ("delta",), "text") + _delta(key, delta, ("delta",), "partial_json", True)
+        return [Event([], deltas, ends_stream=kind == "message_stop")]
+    candidates = _objects(record.get("candidates"))
+    if candidates and "contents" not in record:
+        # Gemini sends text in pieces, and each call whole.
+        deltas = [(part.steps[1] if part.kind == RESPONSE else object(), part) for part in parts_of(record)]
+        finished = any(item.get("finishReason") or item.get("finish_reason") for _, item in candidates)
+        return [Event(_given(record.get("responseId"), record.get("response_id")), deltas, (), finished, finished)]
+    return []
+
+
+def _choice_event(completion: Any, position: int, choice: dict[str, Any]) -> Event:
+    """OpenAI chat. Each choice is a response."""
+    delta, steps = choice.get("delta"), ("choices", position, "delta")
+    deltas = _delta(None, delta, steps, "content")
+    for number, call in _objects(delta.get("tool_calls")) if isinstance(delta, dict) else ():
+        at = (*steps, "tool_calls", number, "function")
+        deltas += _delta(str(call.get("index")), call.get("function"), at, "arguments", True)
+    return Event([f"{completion} {choice.get('index')}"], deltas, ends_stream=bool(choice.get("finish_reason")))
+
+
+def _item_event(record: dict[str, Any], kind: str) -> Event:
+    """OpenAI Responses. Each item is a stream, and only the last event tells which of them make a response."""
+    response = record.get("response")
+    items = _objects([record.get("item")]) + _objects(response.get("output") if isinstance(response, dict) else None)
+    ids = _given(record.get("item_id"), *(item.get("id") for _, item in items))
+    if not kind.endswith(".delta"):
+        is_last = kind in _LAST_OF_RESPONSE
+        return Event(ids, (), list(all_strings(record, (), RESPONSE)), is_last, is_last)
+    is_text, is_call = ("text" in kind and "reasoning" not in kind) or "refusal" in kind, "_call_" in kind
+    return Event(ids, _delta(str(record.get("content_index")), record, (), "delta", is_call) * (is_text or is_call))
+
+
+def _given(*ids: Any) -> list[str]:
+    return [str(each) for each in ids if each]
+
+
+def _objects(value: Any) -> list[tuple[int, dict[str, Any]]]:
+    return [(n, item) for n, item in enumerate(value) if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _delta(key: Hashable, holder: Any, steps: Steps, name: str, is_call: bool = False) -> list[tuple[Hashable, Part]]:
+    text = holder.get(name) if isinstance(holder, dict) else None
+    return (
+        [(key, Part(ARGUMENT if is_call else RESPONSE, (*steps, name), text))] if text and isinstance(text, str) else []
+    )

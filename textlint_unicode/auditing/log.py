@@ -1,0 +1,171 @@
+"""Takes the records of a log in order, and judges each response by what came before it."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+from ..formats.base import Note, Record
+from ..model import Finding
+from .contexts import Contexts, Conversation, Prompt, Prompts, is_request, location_of, thread_of
+from .events import Event, events_of
+from .fields import Fields
+from .history import Recent, Reply, marked, trail_after
+from .judge import Judge, show
+from .segments import segment_at
+from .shapes import CONTEXT, NEW_CONVERSATION, Part, Steps, ids_of, model_of, parts_of_response
+from .streams import Key, Located, OpenStreams, Stream
+
+_MOST_FIELDS_NAMED = 50
+_LISTS_OF_REPLIES = frozenset(
+    {"messages", "conversations", "conversation", "contents", "choices", "candidates", "turns", "history"}
+)
+
+
+class Log:
+    def __init__(
+        self, path: str, judge: Judge, fields: Fields, prompts: Prompts | None, prompt: Prompt | None, model: str
+    ) -> None:
+        """With a `prompt`, every record is a response to it. The `model` stands in where a record names none."""
+        self._path = path
+        self._judge = judge
+        self._fields = fields
+        self._parts_of = fields.parts if prompt is None else parts_of_response
+        self._contexts = Contexts(prompts, bool(fields.prompt))
+        self._contexts.start(prompt)
+        self._default_model = self._model = model
+        self._streams = OpenStreams()
+        #: The parts of histories that have no finding, each with its context.
+        self._clean = Recent()
+        self._findings: list[Finding] = []
+        self._replies: list[Reply] = []
+        self.notes: list[Note] = []
+        self.paired = False
+        self.fields_seen: set[str] = set()
+
+    def read(self, record: Record) -> None:
+        fields = record.value if isinstance(record.value, dict) else {}
+        if self._streams:
+            self._end_each(self._streams.abandoned(record))
+        events = [] if self._fields.response else events_of(fields)
+        if events and not (events[0].may_be_whole and not self._streams.named_by(events[0], thread_of(fields))):
+            for event in events:
+                self._read_event(record, fields, event)
+            return
+        if parts := self._parts_of(record.value):
+            self._read_parts(record, fields, parts)
+        else:
+            self.notes.append(
+                Note(record.line or 0, f"{_named(record)} holds no prompt or response that is recognised")
+            )
+        if not self.paired and len(self.fields_seen) < _MOST_FIELDS_NAMED:
+            self.fields_seen.update(map(str, fields))
+
+    def finish(self) -> None:
+        self._end_each(list(self._streams))
+
+    def take(self) -> tuple[list[Finding], list[Reply]]:
+        """What is new, in order. Findings wait while a stream that started before them is open."""
+        findings, replies = sorted(self._findings, key=Finding.order), self._replies
+        settled = len(findings)
+        if oldest := next(iter(self._streams.values()), None):
+            settled = bisect_left(findings, (oldest.first.line or 0, oldest.first.number or 0, 0), key=Finding.order)
+        self._findings, self._replies = findings[settled:], []
+        return findings[:settled], replies
+
+    def _read_parts(self, record: Record, fields: dict[str, Any], parts: list[Part]) -> None:
+        contexts, kinds = self._contexts, {part.kind for part in parts}
+        contexts.choose(fields, CONTEXT in kinds, max(kinds) > CONTEXT)
+        if self._streams:
+            self._end_each(self._streams.ended_by(contexts.current))
+        self._model = model_of(fields) or (self._default_model if is_request(fields) else self._model)
+        said: list[Part] = []
+        for part in parts:
+            if CONTEXT < part.kind < NEW_CONVERSATION:
+                said.append(part)
+                continue
+            if said:
+                self._read_replies(record, said, in_history=part.kind != NEW_CONVERSATION)
+                said = []
+            if part.kind == NEW_CONVERSATION:
+                contexts.start()
+                self._model = part.text or self._default_model
+            else:
+                show(contexts.current, part.text, partial(location_of, self._path, record, part.steps))
+        if said:
+            self._read_replies(record, said, in_history=False)
+
+    def _read_replies(self, record: Record, said: list[Part], in_history: bool) -> None:
+        conversation = self._contexts.current
+        for _, parts in groupby(said, _reply_of) if len(said) > 1 else [((), iter(said))]:
+            located: list[Located] = [(part, partial(segment_at, part.steps, record.segment)) for part in parts]
+            conversation.show_turn_for(located[0][0].steps)
+            self._judge_reply(record, located, conversation, self._model, in_history)
+
+    def _judge_reply(
+        self, record: Record, parts: Sequence[Located], conversation: Conversation, model: str, in_history: bool
+    ) -> None:
+        if conversation.passages:
+            self.paired = True
+        else:
+            self.notes.append(Note(record.line or 0, f"the response in {_named(record)} is unpaired: it has no prompt"))
+        trail = conversation.trail
+        if trail is None:
+            trail = trail_after(0, conversation.passages[-1].text) if conversation.passages else 0
+        found: list[Finding] = []
+        for part, locate in parts:
+            trail = trail_after(trail, part.text)
+            judged = in_history and hash((conversation.fingerprint, part.kind, part.text))
+            if not (in_history and judged in self._clean):
+                found += (own := self._judge.findings(part, conversation, self._path, locate))
+                if in_history and not own:
+                    self._clean.add(judged)
+        conversation.trail = trail
+        self._replies.append(reply := (trail, in_history, model, _kinds_in(found) if found else ()))
+        if found:
+            self._findings += marked(found, reply)
+
+    def _read_event(self, record: Record, fields: dict[str, Any], event: Event) -> None:
+        thread, model = thread_of(fields), model_of(fields)
+        if event.deltas:
+            keys: list[Key] = [(thread, event.ids[0] if event.ids else None)]
+            if keys[0] not in self._streams:
+                self._streams[keys[0]] = Stream(record, self._contexts.of_stream(fields), self._model)
+        else:
+            keys = self._streams.named_by(event, thread)
+        self._model = model or self._model
+        for stream in map(self._streams.__getitem__, keys):
+            stream.add(record, event)
+            if model and (event.ids or event.deltas):
+                stream.model = model
+        if event.ends_stream and keys:
+            self._end(keys)
+
+    def _end(self, keys: list[Key]) -> None:
+        """Judge these streams as one response."""
+        first, *_ = streams = [self._streams.pop(key) for key in keys]
+        parts = [part for stream in streams for part in stream.parts()]
+        self._judge_reply(first.first, parts, first.conversation, first.model, in_history=False)
+
+    def _end_each(self, keys: list[Key]) -> None:
+        for key in keys:
+            self._end([key])
+
+
+def _kinds_in(findings: list[Finding]) -> tuple[str, ...]:
+    return tuple(sorted({kind for found in findings for kind in (found.details or {}).get("kinds", ())}))
+
+
+def _reply_of(part: Part) -> Steps:
+    """The steps down to the message or choice that a part belongs to."""
+    steps = part.steps
+    for index in reversed(range(min(len(steps), 6))):
+        if steps[index] in _LISTS_OF_REPLIES:
+            return steps[: index + 2]
+    return ()
+
+
+def _named(record: Record) -> str:
+    ids = ids_of(record.value)
+    return f"record {ids[0][0]}={ids[0][1]}" if ids else "this record"
