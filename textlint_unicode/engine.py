@@ -54,6 +54,11 @@ class Engine:
         self._scanners: dict[Spelling, Scanner] = {}
         self._allowed = allowed if allowed and any(allowed) else None
 
+    @property
+    def trigger(self) -> str:
+        """Matches every text that may have a fault. It is empty if none can."""
+        return "|".join(self._triggers)
+
     def scanner(self, spelling: Spelling) -> Scanner:
         if spelling not in self._scanners:
             self._scanners[spelling] = TriggerScanner(self._triggers, spelling)
