@@ -3,8 +3,8 @@
 import json
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from typing import Any
 
 from ..model import Context, Fault, Location, Source
@@ -26,7 +26,16 @@ OFFSETS = b"|".join(
     ]
 )
 _STYLE_SAMPLE = 2048
+#: Below this, importing the faster parser costs more than it saves.
+WORTH_MSGSPEC = 1 << 17
 _parse_leniently = json.JSONDecoder(strict=False, parse_int=len).decode
+
+
+@cache
+def _quick_loads() -> Callable[[bytes], Any]:
+    import msgspec
+
+    return msgspec.json.Decoder().decode
 
 
 def syntax_error(data: bytes) -> json.JSONDecodeError | None:
@@ -86,7 +95,7 @@ class JsonBlock(StreamBlock):
     def parse(self, start: int, end: int, line: int, number: int) -> Record | None:
         """The record in this span. A malformed one gets a note."""
         try:
-            value = json.loads(self.document.decode(self.data[start:end], self.document.context)[0])
+            value = self._value(self.data[start:end])
         except (ValueError, RecursionError) as error:
             self.notes = [
                 *self.notes,
@@ -106,6 +115,14 @@ class JsonBlock(StreamBlock):
             return self.segment(*strings[steps], number)
 
         return Record(value, line, number, stored)
+
+    def _value(self, data: bytes) -> Any:
+        try:
+            if self.size >= WORTH_MSGSPEC:
+                return _quick_loads()(data)
+        except (ValueError, RecursionError):
+            pass  # It is stricter than `json`, which has the last word.
+        return json.loads(self.document.decode(data, self.document.context)[0])
 
     @cached_property
     def _siblings(self) -> dict[int, Siblings]:

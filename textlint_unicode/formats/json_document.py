@@ -10,14 +10,11 @@ from ..model import Context, Source
 from ..prefilter import Scanner, Spelling, unescaped
 from ..siblings import Siblings
 from .base import Note, Piece, Record, Segment
-from .json_block import OFFSETS, JsonBase, JsonBlock, JsonString, keys_in, syntax_error
+from .json_block import OFFSETS, WORTH_MSGSPEC, JsonBase, JsonBlock, JsonString, keys_in, syntax_error
 from .json_lines import JsonLines
 from .json_spelling import json_spelling
 from .json_walker import Frame, Walker
 from .stream_block import StreamBlock
-
-#: Below this, importing the faster parser costs more than it saves.
-_WORTH_MSGSPEC = 1 << 17
 
 
 @cache
@@ -130,7 +127,7 @@ class DocumentBlock(JsonBlock):
 
     def _valid_records(self) -> int:
         """How many there are, if a quick look shows all of them to be valid."""
-        if self.size < _WORTH_MSGSPEC or self._is_last or len(self._stack) != 1:
+        if self.size < WORTH_MSGSPEC or self._is_last or len(self._stack) != 1:
             return 0
         try:
             return len(_syntax_checker(as_array=True).decode(b"[%b]" % self.data[: self.size - 1]))
@@ -141,7 +138,7 @@ class DocumentBlock(JsonBlock):
         openers = [b"[" if isinstance(step, int) else b'{"":' for _, step in self._stack]
         lead = b"".join(openers).removesuffix(b'"":')
         data = lead + self.data[: self.size]
-        if self.size >= _WORTH_MSGSPEC:
+        if self.size >= WORTH_MSGSPEC:
             try:
                 _syntax_checker().decode(data)
                 return

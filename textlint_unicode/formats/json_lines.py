@@ -58,6 +58,7 @@ def open_document(source: Source, context: Context) -> JsonBase:
     return document
 
 
+_BRACE = ord("{")
 _EVENT_SYNTAX = re.compile(rb"data: ?(?:\[DONE\]\s*)?|(?:event|id|retry)?:.*|\s+")
 #: Objects become lists of their values, so that a repeated key loses none.
 _parse = json.JSONDecoder(object_pairs_hook=lambda pairs: [value for _, value in pairs], parse_int=len).decode
@@ -162,7 +163,7 @@ class JsonLinesBlock(JsonBlock):
         for line in range(1, self.records + len(self._blank) + 1):
             end = self.data.index(self.newline, start)
             # Server-sent events put a label before each record, and have lines that hold none.
-            lead = _EVENT_SYNTAX.match(self.data, start, end)
+            lead = self.data[start] != _BRACE and _EVENT_SYNTAX.match(self.data, start, end)
             start = lead.end() if lead else start
             if start < end and (record := self.parse(start, end, line, self.record_number(line))):
                 yield record
