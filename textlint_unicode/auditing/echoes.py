@@ -1,5 +1,6 @@
 """Finds the spans of a response that repeat the context with other code points."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -10,10 +11,10 @@ from ..unicode.display import difference
 from .alignment import Change, applied, changes_between, edge, spelling
 from .lookup import Occurrence
 from .loose import Loose, Spot, is_layout
-from .oddities import ERASED, STRICT, UNSEEN, oddities
+from .oddities import CODE, ERASED, LOOKALIKE, PATH, UNSEEN
 from .shown import Shown
 from .strict import Span, around_paths, code_in, ends_in_suffix, is_file_name, path_at
-from .words import cuts_word, has_word, word_spans
+from .words import cuts_word, has_word, word_spans, words_beside
 
 #: This many words on a side make a repeat rather than a coincidence.
 _WINDOW = 3
@@ -35,19 +36,25 @@ class Echo(NamedTuple):
     whole: bool
 
 
-def find_echoes(text: str, shown: Shown[Any], is_argument: bool) -> list[Echo]:
-    odd = oddities(text)
-    return list(_Search(text, odd, shown, is_argument).echoes()) if _may_differ(text, odd, shown, is_argument) else []
+def find_echoes(text: str, odd: frozenset[int], shown: Shown[Any], is_argument: bool) -> Iterator[Echo]:
+    """`odd` is the text's `oddities`."""
+    return _Search(text, odd, shown, is_argument).echoes()
 
 
-def _may_differ(text: str, odd: frozenset[int], shown: Shown[Any], is_argument: bool) -> bool:
+def may_differ(text: str, odd: frozenset[int], shown: Shown[Any], is_argument: bool) -> bool:
     """Whether either side has a spot of a kind that counts in this response."""
     either = odd | shown.oddities
     if not shown.passages or not UNSEEN.isdisjoint(either):
         return bool(shown.passages)
     if is_argument:  # It may be all lookalikes, which make no spot.
         return not (text.isascii() and shown.is_ascii and ERASED.isdisjoint(either))
-    return STRICT in odd and not ERASED.isdisjoint(either)
+    return (CODE in odd or PATH in odd) and not ERASED.isdisjoint(either)
+
+
+def _span_at(spans: list[Span], index: int) -> Span | None:
+    """Of sorted spans, the one that holds a position or ends there."""
+    count = bisect_right(spans, (index, math.inf))
+    return spans[count - 1] if count and index <= spans[count - 1][1] > spans[count - 1][0] else None
 
 
 class _Search:
@@ -58,7 +65,10 @@ class _Search:
         self._loose = Loose(text, is_argument and "\n" not in text and not text.startswith(('{"', '["')), odd)
         self._folded = folded = self._loose.folded
         #: Where every difference counts, besides paths.
-        self._zones = [(0, len(folded))] if is_argument or is_file_name(folded) else list(code_in(folded))
+        self._zones = list(code_in(folded)) if CODE in odd and not is_argument else []
+        self._has_paths = PATH in odd or LOOKALIKE in odd
+        if is_argument or (self._has_paths and is_file_name(folded)):
+            self._zones = [(0, len(folded))]
         self._is_argument = is_argument
         #: In the original response, where the last finding ends. Units may overlap, and findings must not.
         self._reported = 0
@@ -82,34 +92,42 @@ class _Search:
 
     def _occurrences(self, start: int, end: int) -> list[Occurrence]:
         # The context is searched by whole words, so a cut one would miss its own faithful original.
-        if not has_word(self._folded, start, end) or cuts_word(self._folded, start, end):
-            return []
-        return list(self._shown.lookup.occurrences(self._folded[start:end]))
+        folded, lookup = self._folded, self._shown.lookup
+        is_repeat = lookup.may_hold(folded[start:end]) and has_word(folded, start, end)
+        return list(lookup.occurrences(folded[start:end])) if is_repeat and not cuts_word(folded, start, end) else []
 
     def _spots(self) -> Iterator[Spot]:
         """Where the response has an oddity, or repeats the words around one of the context."""
         if self._is_argument:  # Most are found whole, and then need no other spot.
             yield Spot(0, 1, True)
         folded, shown = self._folded, self._shown
-        spots = set(self._loose.hidden_spots())
+        paths = around_paths(folded) if self._has_paths and not self._is_argument else ()
+        strict = merge_ranges([*self._zones, *paths])
+        hidden = set(self._loose.hidden_spots())
         if shown.oddities & UNSEEN:
-            spots.update(shown.lookup.hidden.echoed_in(folded, 0, len(folded)))
-        for low, high in self._strict_spans():
+            hidden.update(shown.lookup.hidden.echoed_in(folded, 0, len(folded)))
+        spots = {spot for spot in hidden if _span_at(strict, spot.start) or self._may_have_window(spot)}
+        for low, high in strict:
             spots.update(self._loose.visible_spots(low, high))
             if shown.oddities & ERASED:
                 spots.update(shown.lookup.visible.echoed_in(folded, low, high))
         yield from sorted(spots)
 
-    def _strict_spans(self) -> list[Span]:
-        """Outside these, no visible spot has a unit."""
-        return self._zones if self._is_argument else merge_ranges([*self._zones, *around_paths(self._folded)])
+    def _may_have_window(self, spot: Spot) -> bool:
+        """Whether the context has what all the windows around a spot hold: its word, or the two beside it."""
+        folded, start = self._folded, spot.start
+        before, after = words_beside(folded, start, _WINDOW_REACH)
+        if after is None or (before is None and after[0] > start):
+            return False
+        if before is not None and (after[0] > start or spot.end == start):
+            start = before[0]
+        return self._shown.lookup.may_hold(folded[start : after[1]])
 
     def _units(self, marked: Spot) -> Iterator[tuple[int, int, bool, bool]]:
         """Spans around a spot, the most telling first. Each is strict or not, and a whole name or not."""
         folded, spot = self._folded, marked.start
-        index = bisect_right(self._zones, (spot, len(folded) + 1)) - 1
-        zone = self._zones[index] if index >= 0 and spot <= self._zones[index][1] > self._zones[index][0] else None
-        path = path_at(folded, spot)
+        zone = _span_at(self._zones, spot)
+        path = path_at(folded, spot) if self._has_paths else None
         if not (zone or path) and (marked.visible or is_layout(folded, spot)):
             return
         low, high = max(spot - _REACH * 3, 0), spot + _REACH * 3
@@ -126,9 +144,8 @@ class _Search:
             yield from ((*found.span(2), True, True) for found in quoted if found.start(2) <= spot < found.end(2))
         if path:
             yield *path, True, True
-        yield from self._windows(
-            marked, max(low, spot - _WINDOW_REACH), min(high, spot + _WINDOW_REACH), bool(zone), path
-        )
+        low, high = max(low, spot - _WINDOW_REACH), min(high, spot + _WINDOW_REACH)
+        yield from self._windows(marked, low, high, bool(zone), path)
 
     def _windows(
         self, marked: Spot, low: int, high: int, strict: bool, path: Span | None

@@ -8,7 +8,8 @@ from ..formats.base import Segment
 from ..model import Context, Fault, Finding, Location
 from ..unicode.classes import TAGS, VARIATION_SELECTORS
 from ..unicode.display import names, quoted
-from .echoes import Echo, find_echoes
+from .echoes import Echo, find_echoes, may_differ
+from .oddities import FAULT, oddities
 from .shapes import ARGUMENT, Part, all_strings, parsed
 from .shown import Shown
 
@@ -33,15 +34,24 @@ class Judge:
         self._engine = engine
         self._context = context._replace(dataset_value=True)
         self._tokenizers = tokenizers
+        self._fault_trigger = engine.trigger
+        self._wants_echoes = "re-encoded" in engine.selected
 
     def findings(self, part: Part, shown: Shown[Place], path: str, locate: Callable[[], Segment]) -> list[Finding]:
         """`locate` is called only if there is something to report."""
-        text = part.text
-        echoes = find_echoes(text, shown, part.kind == ARGUMENT) if "re-encoded" in self._engine.selected else []
-        echoes = [echo for echo in echoes if self._engine.wants(text, "re-encoded", Fault(echo.start, echo.end, ""))]
+        text, is_argument = part.text, part.kind == ARGUMENT
+        odd = oddities(text, self._fault_trigger)
+        may_echo = self._wants_echoes and may_differ(text, odd, shown, is_argument)
+        if not (may_echo or FAULT in odd):
+            return []
+        echoes = [
+            echo
+            for echo in (find_echoes(text, odd, shown, is_argument) if may_echo else ())
+            if self._engine.wants(text, "re-encoded", Fault(echo.start, echo.end, ""))
+        ]
         own = [
             (rule, fault)
-            for rule, fault in self._engine.faults(text, self._context)
+            for rule, fault in (self._engine.faults(text, self._context) if FAULT in odd else ())
             if not fault.twin and not _was_shown(rule, text, fault, shown)
             if not any(echo.start <= fault.start < echo.end for echo in echoes)
         ]

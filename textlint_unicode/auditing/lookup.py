@@ -13,6 +13,7 @@ from .words import cuts_word, word_spans, words_in
 _SEARCHES_BEFORE_INDEX = 300
 #: A search of a short text is mostly the cost of the call.
 _FEW_ANCHORS = 30
+_LONGEST_SHORT_CONTEXT = 1 << 16
 _MOST_OCCURRENCES = 200
 
 
@@ -58,6 +59,8 @@ class Lookup:
         self.visible = Anchors(passages, visible=True)
         self._passages = passages
         self._folded: list[str] = []
+        #: All of them in one string, until that is too long to search for each spot.
+        self._short: str | None = ""
         self._searches = 0
         #: The positions of each word, and of each passage that is indexed, as if all were one text.
         self._index: dict[str, list[int]] = defaultdict(list)
@@ -73,9 +76,21 @@ class Lookup:
                 if (count := count + 1) == _MOST_OCCURRENCES:
                     return
 
-    def _candidates(self, key: str) -> Iterator[tuple[int, int]]:
+    def may_hold(self, text: str) -> bool:
+        """False if it is nowhere, not even inside words. In a long context, that is left to `occurrences`."""
+        self._follow()
+        return self._short is None or text in self._short
+
+    def _follow(self) -> None:
         if len(self._folded) < len(self._passages):
-            self._folded += [passage.loose.folded for passage in self._passages[len(self._folded) :]]
+            added = [passage.loose.folded for passage in self._passages[len(self._folded) :]]
+            self._folded += added
+            if self._short is not None:
+                is_short = len(self._short) + sum(map(len, added)) + len(added) <= _LONGEST_SHORT_CONTEXT
+                self._short = "\n".join([self._short, *added]) if is_short else None
+
+    def _candidates(self, key: str) -> Iterator[tuple[int, int]]:
+        self._follow()
         self._searches += 1
         words = word_spans(key) if self._searches > _SEARCHES_BEFORE_INDEX else None
         return self._through_index(key, words) if words else self._through_search(key)

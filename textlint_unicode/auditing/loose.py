@@ -21,6 +21,7 @@ from ..unicode.normal import FAINT_LOOKALIKES, PLAIN_PUNCTUATION, normalize
 from .oddities import (
     AROUND_SPACING,
     ERASED,
+    HIDDEN,
     HYPHENS,
     LOOKALIKE,
     LOOKALIKE_TRIGGER,
@@ -67,11 +68,11 @@ class Loose:
 
     def hidden_spots(self) -> Iterator[Spot]:
         """The folded spans in which something that a reader cannot see was erased."""
-        numbers = range(1, len(self._pieces), 2)
-        for number in compress(numbers, map(_is_hidden, self._pieces[1::2])):
-            start = self._bounds[number - 1]
-            if not is_layout(self.folded, start) and self._pieces[number] != self._folded_pieces[number]:
-                yield Spot(start, self._bounds[number], False)
+        if HIDDEN in self._odd:
+            pieces, bounds, folded = self._pieces, self._bounds, self.folded
+            for number in compress(range(1, len(pieces), 2), map(_is_hidden, pieces[1::2])):
+                if not is_layout(folded, bounds[number - 1]) and pieces[number] != self._folded_pieces[number]:
+                    yield Spot(bounds[number - 1], bounds[number], False)
         if LOOKALIKE in self._odd:
             yield from _lookalike_spots(self._plain)
 

@@ -1,10 +1,12 @@
 """The characters that a model may swap, and one native pass that tells which of them a text has."""
 
+from functools import lru_cache
+
 from ..prefilter import Dispatcher
 from ..unicode import tables
 from ..unicode.classes import CYRILLIC, GREEK, IDEOGRAPHS, LATIN
 from ..unicode.normal import PLAIN_PUNCTUATION
-from .strict import STRICT_TRIGGER
+from .strict import CODE_TRIGGER, PATH_TRIGGER, WIDE_ALPHANUMERIC
 
 SPACES = "\xa0\u2000-\u200a\u202f\u205f"
 HYPHENS = "\u2010\u2011"
@@ -13,7 +15,7 @@ VISIBLY_OTHER = f"{''.join(PLAIN_PUNCTUATION)}\u2026\u3000\uff01-\uff9f"
 CONTROL_THEN_HEX = "[\0-\x08][0-9a-fA-F]{2}"
 
 _UNSPACED = IDEOGRAPHS + "\u3041-\u30ff"
-_ALPHANUMERIC = "A-Za-z0-9\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
+_ALPHANUMERIC = f"A-Za-z0-9{WIDE_ALPHANUMERIC}"
 #: What stands on each side of a space between CJK and Latin.
 AROUND_SPACING = ((f"{_UNSPACED}\u3099\u309a", _ALPHANUMERIC), (_ALPHANUMERIC, _UNSPACED))
 
@@ -24,7 +26,7 @@ LOOKALIKE_TRIGGER = (
     f"|[{CYRILLIC}][ ][aceopxyABCEHKMOPTX]+[ ][{CYRILLIC}]|[a-z][ ][{_CYRILLIC_DOUBLES}]+[ ][a-z]"
 )
 
-HIDDEN, LOOKALIKE, VISIBLE, SPACING, STRICT = range(5)
+HIDDEN, LOOKALIKE, VISIBLE, SPACING, CODE, PATH, FAULT = range(7)
 _TRIGGERS = {
     # A space that follows another is layout, and a reader sees that.
     HIDDEN: f"{tables.COMPOSING_TRIGGER}|[{tables.LATE_MARKS}][{tables.LIVING_MARKS}]|{CONTROL_THEN_HEX}"
@@ -32,15 +34,20 @@ _TRIGGERS = {
     LOOKALIKE: LOOKALIKE_TRIGGER,
     VISIBLE: rf"[{VISIBLY_OTHER}{SPACES}]|[\\][u][0-9a-fA-F]{{4}}",
     SPACING: "|".join(f"[{before}][ {SPACES}][{after}]" for before, after in AROUND_SPACING),
-    STRICT: STRICT_TRIGGER,
+    CODE: CODE_TRIGGER,
+    PATH: PATH_TRIGGER,
 }
 #: These count in prose too.
 UNSEEN = frozenset({HIDDEN, LOOKALIKE})
 #: These are erased by folding.
 ERASED = frozenset({HIDDEN, VISIBLE, SPACING})
 
-_dispatcher = Dispatcher(list(_TRIGGERS.values()))
+
+def oddities(text: str, fault_trigger: str = "") -> frozenset[int]:
+    """With the trigger of the other rules, the same pass tells whether they may find a `FAULT`."""
+    return frozenset(_dispatcher(fault_trigger).matching(text))
 
 
-def oddities(text: str) -> frozenset[int]:
-    return frozenset(_dispatcher.matching(text))
+@lru_cache(maxsize=16)
+def _dispatcher(fault_trigger: str) -> Dispatcher:
+    return Dispatcher([*_TRIGGERS.values(), *filter(None, [fault_trigger])])

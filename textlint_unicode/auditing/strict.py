@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ..formats.source_code import fenced_blocks
+from ..unicode import tables
+from ..unicode.classes import NON_ASCII
 
 Span = tuple[int, int]
 _EXTENSIONS = (
@@ -23,11 +25,17 @@ _PATH_REACH = 360
 _INLINE_CODE = re.compile(r"`(?<!``)([^`\n]+)`(?!`)")
 _FILE_NAME = re.compile(rf"[^\n,:!?]+{_SUFFIX}\s*")
 _LONGEST_NAME = 255
+WIDE_ALPHANUMERIC = "\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
 
-#: Matches each text that has a strict part once it is folded, unless a hidden character splits the sign of it.
-STRICT_TRIGGER = (
-    "[`/\\\\\uff40\uff0f\uff3c]|[~\uff5e]{3}"
-    f"|[.\uff0e\u2026](?:{_EXTENSION}|[A-Za-z]{{0,4}}[\uff10-\uff19\uff21-\uff3a\uff41-\uff5a])"
+_SLASHES = "/\\\\\uff0f\uff3c"
+_DOTS = ".\uff0e\u2026"
+#: Folding erases a space between CJK and Latin.
+_UNBROKEN = f"(?:[^ \n]|[{NON_ASCII}][ ]|[ ][{NON_ASCII}])*"
+# These match a text as it is written, if it has code or a path once it is folded.
+CODE_TRIGGER = "[`\uff40]|[~\uff5e]{3}"
+PATH_TRIGGER = (
+    f"[{_SLASHES}]{_UNBROKEN}(?:[/\uff0f]|[{_DOTS}][A-Za-z{NON_ASCII}])"
+    f"|[{_DOTS}](?:{_EXTENSION}|[A-Za-z]{{0,4}}[{WIDE_ALPHANUMERIC}{tables.IGNORABLE}])"
 )
 
 ends_in_suffix = re.compile(f"{_SUFFIX}$").search
