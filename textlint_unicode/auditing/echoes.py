@@ -11,7 +11,7 @@ from ..unicode.display import difference
 from .alignment import Change, applied, changes_between, edge, spelling
 from .lookup import Occurrence
 from .loose import Loose, Spot, is_layout
-from .oddities import CODE, ERASED, LOOKALIKE, PATH, UNSEEN
+from .oddities import CODE, ERASED, LOOKALIKE, PATH, UNSEEN, Oddities
 from .shown import Shown
 from .strict import Span, around_paths, code_in, ends_in_suffix, is_file_name, path_at
 from .words import cuts_word, has_word, word_spans, words_beside
@@ -36,12 +36,12 @@ class Echo(NamedTuple):
     whole: bool
 
 
-def find_echoes(text: str, odd: frozenset[int], shown: Shown[Any], is_argument: bool) -> Iterator[Echo]:
+def find_echoes(text: str, odd: Oddities, shown: Shown[Any], is_argument: bool) -> Iterator[Echo]:
     """`odd` is the text's `oddities`."""
     return _Search(text, odd, shown, is_argument).echoes()
 
 
-def may_differ(text: str, odd: frozenset[int], shown: Shown[Any], is_argument: bool) -> bool:
+def may_differ(text: str, odd: Oddities, shown: Shown[Any], is_argument: bool) -> bool:
     """Whether either side has a spot of a kind that counts in this response."""
     either = odd | shown.oddities
     if not shown.passages or not UNSEEN.isdisjoint(either):
@@ -60,7 +60,7 @@ def _span_at(spans: list[Span], index: int) -> Span | None:
 class _Search:
     """All positions are in the folded response."""
 
-    def __init__(self, text: str, odd: frozenset[int], shown: Shown[Any], is_argument: bool) -> None:
+    def __init__(self, text: str, odd: Oddities, shown: Shown[Any], is_argument: bool) -> None:
         self._shown = shown
         self._loose = Loose(text, is_argument and "\n" not in text and not text.startswith(('{"', '["')), odd)
         self._folded = folded = self._loose.folded
@@ -115,13 +115,16 @@ class _Search:
 
     def _may_have_window(self, spot: Spot) -> bool:
         """Whether the context has what all the windows around a spot hold: its word, or the two beside it."""
-        folded, start = self._folded, spot.start
+        folded, start, may_hold = self._folded, spot.start, self._shown.lookup.may_hold
+        # Most spots are a space or a hyphen, and the characters beside it already tell.
+        if folded[start : spot.end] in (" ", "-") and not may_hold(folded[start - 1 : start + 2]):
+            return False
         before, after = words_beside(folded, start, _WINDOW_REACH)
         if after is None or (before is None and after[0] > start):
             return False
         if before is not None and (after[0] > start or spot.end == start):
             start = before[0]
-        return self._shown.lookup.may_hold(folded[start : after[1]])
+        return may_hold(folded[start : after[1]])
 
     def _units(self, marked: Spot) -> Iterator[tuple[int, int, bool, bool]]:
         """Spans around a spot, the most telling first. Each is strict or not, and a whole name or not."""

@@ -9,7 +9,8 @@ from ..model import Context, Fault, Finding, Location
 from ..unicode.classes import TAGS, VARIATION_SELECTORS
 from ..unicode.display import names, quoted
 from .echoes import Echo, find_echoes, may_differ
-from .oddities import FAULT, oddities
+from .oddities import FAULT, survey
+from .segments import Stored, segment_at
 from .shapes import ARGUMENT, Part, all_strings, parsed
 from .shown import Shown
 
@@ -34,13 +35,13 @@ class Judge:
         self._engine = engine
         self._context = context._replace(dataset_value=True)
         self._tokenizers = tokenizers
-        self._fault_trigger = engine.trigger
+        self._survey = survey(engine.trigger)
         self._wants_echoes = "re-encoded" in engine.selected
 
-    def findings(self, part: Part, shown: Shown[Place], path: str, locate: Callable[[], Segment]) -> list[Finding]:
-        """`locate` is called only if there is something to report."""
+    def findings(self, part: Part, shown: Shown[Place], path: str, stored: Stored) -> list[Finding]:
+        """`stored` is called only if there is something to report."""
         text, is_argument = part.text, part.kind == ARGUMENT
-        odd = oddities(text, self._fault_trigger)
+        odd = self._survey(text)
         may_echo = self._wants_echoes and may_differ(text, odd, shown, is_argument)
         if not (may_echo or FAULT in odd):
             return []
@@ -57,7 +58,7 @@ class Judge:
         ]
         if not (echoes or own):
             return []
-        segment = locate()
+        segment = segment_at(part.steps, stored)
         segment.fixable = segment.fixable and not part.signed
         found = [(fault.start, self._own(rule, fault, segment, path, part)) for rule, fault in own]
         found += [(echo.start, self._re_encoded(echo, segment, shown, path, part)) for echo in echoes]

@@ -1,9 +1,9 @@
 """Takes the records of a log in order, and judges each response by what came before it."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import partial
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import Any
 
 from ..formats.base import Note, Record
@@ -13,7 +13,6 @@ from .events import Event, events_of
 from .fields import Fields
 from .history import Recent, Reply, marked, trail_after
 from .judge import Judge, show
-from .segments import segment_at
 from .shapes import CONTEXT, NEW_CONVERSATION, Part, Steps, ids_of, model_of, parts_of_response
 from .streams import Key, Located, OpenStreams, Stream
 
@@ -98,13 +97,12 @@ class Log:
 
     def _read_replies(self, record: Record, said: list[Part], in_history: bool) -> None:
         conversation = self._contexts.current
-        for _, parts in groupby(said, _reply_of) if len(said) > 1 else [((), iter(said))]:
-            located: list[Located] = [(part, partial(segment_at, part.steps, record.segment)) for part in parts]
-            conversation.show_turn_for(located[0][0].steps)
-            self._judge_reply(record, located, conversation, self._model, in_history)
+        for parts in _replies_in(said):
+            conversation.show_turn_for(parts[0].steps)
+            self._judge_reply(record, zip(parts, repeat(record.segment)), conversation, self._model, in_history)
 
     def _judge_reply(
-        self, record: Record, parts: Sequence[Located], conversation: Conversation, model: str, in_history: bool
+        self, record: Record, parts: Iterable[Located], conversation: Conversation, model: str, in_history: bool
     ) -> None:
         if conversation.passages:
             self.paired = True
@@ -114,11 +112,11 @@ class Log:
         if trail is None:
             trail = trail_after(0, conversation.passages[-1].text) if conversation.passages else 0
         found: list[Finding] = []
-        for part, locate in parts:
+        for part, stored in parts:
             trail = trail_after(trail, part.text)
             judged = in_history and hash((conversation.fingerprint, part.kind, part.text))
             if not (in_history and judged in self._clean):
-                found += (own := self._judge.findings(part, conversation, self._path, locate))
+                found += (own := self._judge.findings(part, conversation, self._path, stored))
                 if in_history and not own:
                     self._clean.add(judged)
         conversation.trail = trail
@@ -155,6 +153,10 @@ class Log:
 
 def _kinds_in(findings: list[Finding]) -> tuple[str, ...]:
     return tuple(sorted({kind for found in findings for kind in (found.details or {}).get("kinds", ())}))
+
+
+def _replies_in(said: list[Part]) -> list[list[Part]]:
+    return [said] if len(said) == 1 else [list(parts) for _, parts in groupby(said, _reply_of)]
 
 
 def _reply_of(part: Part) -> Steps:

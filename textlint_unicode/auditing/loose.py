@@ -29,6 +29,7 @@ from .oddities import (
     SPACES,
     SPACING,
     VISIBLY_OTHER,
+    Oddities,
     oddities,
 )
 
@@ -45,7 +46,7 @@ class Spot(NamedTuple):
 
 
 class Loose:
-    def __init__(self, text: str, escapes: bool = False, odd: frozenset[int] | None = None) -> None:
+    def __init__(self, text: str, escapes: bool = False, odd: Oddities | None = None) -> None:
         """`odd` is the text's `oddities`, if they are known."""
         self.text = text
         self._odd = oddities(text) if odd is None else odd

@@ -9,7 +9,6 @@ from ..formats.base import Segment, StringSegment, spliced
 from ..formats.fields import field_name
 from ..model import Context, Finding, Location
 from .judge import Judge, Place, show
-from .segments import segment_at
 from .shapes import CONTEXT, INTO, NEW_CONVERSATION, Steps, all_strings, parts_of, parts_of_response
 from .shown import Shown
 
@@ -37,7 +36,7 @@ def findings_in(prompt: Any, response: Any, judge: Judge) -> Iterator[tuple[Step
             show(shown, part.text, partial(Location, "<response>", None, None, field_name(part.steps)))
         elif part.kind != NEW_CONVERSATION:
             outer = part.steps[: part.steps.index(INTO)] if INTO in part.steps else part.steps
-            found = judge.findings(part, shown, "<response>", partial(segment_at, part.steps, stored))
+            found = judge.findings(part, shown, "<response>", stored)
             yield from ((outer, finding) for finding in found)
 
 

@@ -1,5 +1,6 @@
 """The characters that a model may swap, and one native pass that tells which of them a text has."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from ..prefilter import Dispatcher
@@ -26,6 +27,7 @@ LOOKALIKE_TRIGGER = (
     f"|[{CYRILLIC}][ ][aceopxyABCEHKMOPTX]+[ ][{CYRILLIC}]|[a-z][ ][{_CYRILLIC_DOUBLES}]+[ ][a-z]"
 )
 
+Oddities = frozenset[int]
 HIDDEN, LOOKALIKE, VISIBLE, SPACING, CODE, PATH, FAULT = range(7)
 _TRIGGERS = {
     # A space that follows another is layout, and a reader sees that.
@@ -43,11 +45,11 @@ UNSEEN = frozenset({HIDDEN, LOOKALIKE})
 ERASED = frozenset({HIDDEN, VISIBLE, SPACING})
 
 
-def oddities(text: str, fault_trigger: str = "") -> frozenset[int]:
-    """With the trigger of the other rules, the same pass tells whether they may find a `FAULT`."""
-    return frozenset(_dispatcher(fault_trigger).matching(text))
-
-
 @lru_cache(maxsize=16)
-def _dispatcher(fault_trigger: str) -> Dispatcher:
-    return Dispatcher([*_TRIGGERS.values(), *filter(None, [fault_trigger])])
+def survey(fault_trigger: str = "") -> Callable[[str], Oddities]:
+    """With the trigger of the other rules, the same pass tells whether they may find a `FAULT`."""
+    matching = Dispatcher([*_TRIGGERS.values(), *filter(None, [fault_trigger])]).matching
+    return lambda text: frozenset(matching(text))
+
+
+oddities = survey()

@@ -16,12 +16,15 @@ from ..formats.json_walker import Walker, decoded
 from ..model import Edit
 from .shapes import INTO, Steps
 
+#: Gives the segment of the stored string at an address.
+Stored = Callable[[Steps], Segment]
+
 
 def splices(edit: Edit | None) -> list[Edit]:
     return [] if edit is None else list(edit) if isinstance(edit[0], tuple) else [edit]
 
 
-def segment_at(steps: Steps, stored: Callable[[Steps], Segment]) -> Segment:
+def segment_at(steps: Steps, stored: Stored) -> Segment:
     if INTO not in steps:
         return stored(steps)
     last = len(steps) - 1 - steps[::-1].index(INTO)

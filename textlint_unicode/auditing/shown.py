@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from .lookup import Lookup
+from .oddities import Oddities
 from .passage import Passage, Passages
 
 Where = TypeVar("Where")
@@ -15,7 +16,7 @@ class Shown(Generic[Where]):
     def __init__(self, known: Passages | None = None) -> None:
         self.passages: list[Passage] = []
         self.places: list[Where] = []
-        self.oddities: frozenset[int] = frozenset()
+        self.oddities: Oddities = frozenset()
         self.is_ascii = True
         #: In one process, it is equal for contexts of the same texts.
         self.fingerprint = 0

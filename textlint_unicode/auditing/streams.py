@@ -1,16 +1,16 @@
 """Gathers the deltas of streamed responses, which may take turns in a log, and joins them."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 
 from ..formats.base import Record, Segment
 from .contexts import Conversation
 from .events import Event
-from .segments import Joined, segment_at
+from .segments import Joined, Stored, segment_at
 from .shapes import ARGUMENT, RESPONSE, Part, Steps, arguments, parts_of
 
 #: A part, and the way to where it is stored.
-Located = tuple[Part, Callable[[], Segment]]
+Located = tuple[Part, Stored]
 #: A stream that was cut off ends once the log has gone this many records past it.
 _LONGEST_PAUSE = 10_000
 
@@ -34,7 +34,7 @@ class Stream:
             text, signed = "".join(part.text for _, part in deltas), any(part.signed for _, part in deltas)
             is_call = deltas[0][1].kind == ARGUMENT
             for part in arguments(text, (), signed) if is_call else parts_of(text, (), RESPONSE, signed):
-                yield part, partial(segment_at, part.steps, partial(self._joined, deltas))
+                yield part, partial(self._joined, deltas)
 
     def _joined(self, deltas: list[tuple[Record, Part]], steps: Steps) -> Segment:
         def delta(index: int) -> Segment:

@@ -13,14 +13,16 @@ _EXTENSIONS = (
     "png jpg jpeg gif svg mp3 mp4 mov zip py log"
 )
 _EXTENSION = "|".join("".join(f"[{c}{c.upper()}]" for c in extension) for extension in _EXTENSIONS.split())
-_SUFFIX = rf"\.(?ai:{'|'.join(_EXTENSIONS.split())})\b"
+_SUFFIX = rf"\.(?=[A-Za-z])(?ai:{'|'.join(_EXTENSIONS.split())})\b"
 _IN_PATH = r"[^\s\"`<>|*()\[\]\u3001\u3002]"
 _PATH = re.compile(
     rf"(?i)(?:https?|file|s3)://[!-~\w]+|(?<![a-z0-9_.~-])[a-z0-9_.~-]*+[/\\]{_IN_PATH}{{1,250}}\.[a-z][a-z0-9]{{0,4}}(?![a-z0-9])"
     rf"|(?<!{_IN_PATH}){_IN_PATH}{{1,250}}{_SUFFIX}|(?<!\S)(?:~|\.\.?)?/{_IN_PATH}{{1,250}}/{_IN_PATH}{{1,250}}"
 )
 #: Every path holds this. Each branch starts with a literal, which `re` finds quickly.
-_SIGN_OF_PATH = re.compile(rf"//|/{_IN_PATH}{{1,250}}?(?:/|\.(?i:[a-z]))|\\{_IN_PATH}{{1,250}}?\.(?i:[a-z])|{_SUFFIX}")
+_SIGN_OF_PATH = re.compile(
+    rf"/(?<=:/)/|/{_IN_PATH}{{1,250}}?(?:/|\.(?i:[a-z]))|\\{_IN_PATH}{{1,250}}?\.(?i:[a-z])|{_SUFFIX}"
+)
 _PATH_REACH = 360
 _INLINE_CODE = re.compile(r"`(?<!``)([^`\n]+)`(?!`)")
 _FILE_NAME = re.compile(rf"[^\n,:!?]+{_SUFFIX}\s*")
@@ -30,11 +32,11 @@ WIDE_ALPHANUMERIC = "\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
 _SLASHES = "/\\\\\uff0f\uff3c"
 _DOTS = ".\uff0e\u2026"
 #: Folding erases a space between CJK and Latin.
-_UNBROKEN = f"(?:[^ \n]|[{NON_ASCII}][ ]|[ ][{NON_ASCII}])*"
+_UNBROKEN = f"(?:[^ \n]|[{NON_ASCII}][ ]|[ ][{NON_ASCII}])+"
 # These match a text as it is written, if it has code or a path once it is folded.
 CODE_TRIGGER = "[`\uff40]|[~\uff5e]{3}"
 PATH_TRIGGER = (
-    f"[{_SLASHES}]{_UNBROKEN}(?:[/\uff0f]|[{_DOTS}][A-Za-z{NON_ASCII}])"
+    f"[:\uff1a][/\uff0f]{{2}}|[{_SLASHES}]{_UNBROKEN}(?:[/\uff0f]|[{_DOTS}][A-Za-z{NON_ASCII}])"
     f"|[{_DOTS}](?:{_EXTENSION}|[A-Za-z]{{0,4}}[{WIDE_ALPHANUMERIC}{tables.IGNORABLE}])"
 )
 

@@ -24,6 +24,8 @@ from .settings import Settings
 from .tasks import Done, Examiner, Message, Report, pack
 
 _RECORDS_PER_REPORT = 1000
+#: An audit reads more slowly than a check, so with larger pieces one worker would finish long after the others.
+_PIECE_SIZE = 1 << 20
 
 
 class Tally(NamedTuple):
@@ -110,6 +112,7 @@ class Auditor(Examiner):
         document = self.document(source)
         first = islice(_Records(document, Piece(source)), 20)
         independent = self.settings.prompt is None and all(map(self._stands_alone, first))
+        size = size if source.is_remote else min(size, _PIECE_SIZE)
         return document.pieces(size, alone) if independent else iter([Piece(source)])
 
     def _stands_alone(self, record: Record) -> bool:
