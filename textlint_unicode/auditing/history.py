@@ -7,22 +7,21 @@ from collections.abc import Hashable, Iterable, Iterator
 from zlib import crc32
 
 from ..model import Finding
-from ..prefilter import encoded
 
 #: Its trail, whether it stands in a history, its model, and the kinds of change in it.
 Reply = tuple[int, bool, str, tuple[str, ...]]
 _MARK = "mark"
 _GENERATION = 1 << 16
-_TAIL = 256
+_TAIL = 64
 
 
 def trail_after(trail: int, text: str) -> int:
-    """A trail sums up the task of a conversation and its replies so far, alike in every process.
+    """A trail sums up the task of a conversation and its replies so far, by their lengths and last characters.
 
-    It leaves out the other context, which agents shorten and stamp from one request to the next.
+    It is the same in every process. It leaves out the other context, which agents shorten and stamp from one
+    request to the next.
     """
-    length, checksum = divmod(trail, 1 << 32)
-    return length + len(text) << 32 | crc32(encoded(text[-_TAIL:]), checksum)
+    return (trail >> 32) + len(text) << 32 | crc32(text[-_TAIL:].encode("utf-8", "surrogatepass"), trail)
 
 
 class Recent:

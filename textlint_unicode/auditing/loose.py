@@ -25,6 +25,8 @@ from .oddities import (
     HYPHENS,
     LOOKALIKE,
     LOOKALIKE_TRIGGER,
+    RARE,
+    RARE_PLANES,
     SAME_LOOK,
     SPACES,
     SPACING,
@@ -53,7 +55,7 @@ class Loose:
         # Untouched text and clusters take turns in both lists.
         self._pieces = self._folded_pieces = [text]
         if self._odd & ERASED:
-            self._pieces = _clusters(escapes, SPACING in self._odd).split(text)
+            self._pieces = _clusters(escapes, SPACING in self._odd, RARE in self._odd).split(text)
             spacings = self._pieces[2::3]
             del self._pieces[2::3]
             _attach_marks(self._pieces)
@@ -72,8 +74,9 @@ class Loose:
         if HIDDEN in self._odd:
             pieces, bounds, folded = self._pieces, self._bounds, self.folded
             for number in compress(range(1, len(pieces), 2), map(_is_hidden, pieces[1::2])):
-                if not is_layout(folded, bounds[number - 1]) and pieces[number] != self._folded_pieces[number]:
-                    yield Spot(bounds[number - 1], bounds[number], False)
+                start = bounds[number - 1]
+                if not is_layout(folded, start) and pieces[number] != self._folded_pieces[number]:
+                    yield Spot(start, bounds[number], False)
         if LOOKALIKE in self._odd:
             yield from _lookalike_spots(self._plain)
 
@@ -122,13 +125,13 @@ def is_layout(folded: str, index: int) -> bool:
 
 
 @cache
-def _clusters(escapes: bool, spacing: bool) -> re.Pattern[str]:
-    """It starts with one class, and has few ranges past U+FFFF, since only then does `re` scan quickly.
+def _clusters(escapes: bool, spacing: bool, rare: bool) -> re.Pattern[str]:
+    """It starts with one class, and seldom has ranges past U+FFFF, since only then does `re` scan quickly.
 
     The first group is the cluster. The second takes part if that is a space between CJK and Latin.
     """
     odd = class_ranges(f"\0-\x08{tables.IGNORABLE}{SPACES}{SAME_LOOK}{VISIBLY_OTHER}{_ATTACHING}")
-    starts = class_body(span for span in odd if span[0] < 0x10000 or span[0] >= 0x2F800)
+    starts = class_body(span for span in odd if span[0] < 0x10000 or (rare and span[0] >= ord(RARE_PLANES[0])))
     backslash = "\\\\"
     between = "|".join(f"(?<=[{before}][ {SPACES}])(?=[{after}])" for before, after in AROUND_SPACING)
     tails = [f"({between if spacing else '(?!)'})", "(?<=[\0-\x08])[0-9a-fA-F]{2}"]
@@ -151,7 +154,7 @@ def _attach_marks(pieces: list[str]) -> None:
 @lru_cache(maxsize=1 << 14)
 def _is_hidden(cluster: str) -> bool:
     """Of a letter with marks, the first mark decides."""
-    has_letter = _mark.match(cluster, 1) and not _clusters(False, False).match(cluster)
+    has_letter = _mark.match(cluster, 1) and not _clusters(False, False, True).match(cluster)
     return not _visible.match(cluster, 1 if has_letter else 0)
 
 

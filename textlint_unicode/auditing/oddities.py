@@ -13,6 +13,8 @@ SPACES = "\xa0\u2000-\u200a\u202f\u205f"
 HYPHENS = "\u2010\u2011"
 SAME_LOOK = f"{tables.DUPLICATES}{tables.TYPED_PRECOMPOSED}\xb5\u2f00-\u2fd5\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc"
 VISIBLY_OTHER = f"{''.join(PLAIN_PUNCTUATION)}\u2026\u3000\uff01-\uff9f"
+#: The only characters past U+FFFF that start a cluster are here.
+RARE_PLANES = "\U0002f800-\U0010ffff"
 CONTROL_THEN_HEX = "[\0-\x08][0-9a-fA-F]{2}"
 
 _UNSPACED = IDEOGRAPHS + "\u3041-\u30ff"
@@ -28,7 +30,7 @@ LOOKALIKE_TRIGGER = (
 )
 
 Oddities = frozenset[int]
-HIDDEN, LOOKALIKE, VISIBLE, SPACING, CODE, PATH, FAULT = range(7)
+HIDDEN, LOOKALIKE, VISIBLE, SPACING, RARE, CODE, PATH, FAULT = range(8)
 _TRIGGERS = {
     # A space that follows another is layout, and a reader sees that.
     HIDDEN: f"{tables.COMPOSING_TRIGGER}|[{tables.LATE_MARKS}][{tables.LIVING_MARKS}]|{CONTROL_THEN_HEX}"
@@ -36,6 +38,7 @@ _TRIGGERS = {
     LOOKALIKE: LOOKALIKE_TRIGGER,
     VISIBLE: rf"[{VISIBLY_OTHER}{SPACES}]|[\\][u][0-9a-fA-F]{{4}}",
     SPACING: "|".join(f"[{before}][ {SPACES}][{after}]" for before, after in AROUND_SPACING),
+    RARE: f"[{RARE_PLANES}]",
     CODE: CODE_TRIGGER,
     PATH: PATH_TRIGGER,
 }

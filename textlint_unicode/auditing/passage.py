@@ -9,7 +9,7 @@ from .oddities import oddities
 from .words import word_spans
 
 _ANCHOR_REACH = 40
-_MOST_CHARACTERS_KEPT = 1 << 21
+_MOST_CHARACTERS_KEPT = 1 << 20
 #: What a passage takes besides its text, in characters.
 _OVERHEAD = 500
 

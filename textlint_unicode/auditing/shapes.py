@@ -46,6 +46,7 @@ _SIGNATURES = ("thoughtSignature", "thought_signature", "annotations")
 _SPECIAL = frozenset(
     {"type", "thought", "name", "arguments", "args", "tools", *_RESULT_FIELDS, *_TELEMETRY_FIELDS, *_SIGNATURES}
 )
+_MAY_OPEN_JSON = "{[ \t\r\n"
 _DATA_URL = re.compile(r"data:[\w/+.-]*[;,]")
 _MODEL_FIELDS = ("model", "model_id", "modelVersion", "model_version", "model_name")
 _ENVELOPES = ("response", "result", "message", "body", "request")
@@ -125,7 +126,9 @@ def _parts_of_object(value: dict[str, Any], steps: Steps, kind: int, signed: boo
         parts += _attachments(value, steps, signed)
     for name, author in fields:
         inner = value[name]
-        if name == "history" and isinstance(inner, list) and all(isinstance(pair, list) for pair in inner):
+        if type(inner) is str and inner[:1] not in _MAY_OPEN_JSON and name != "choices":  # The usual case, in short.
+            parts.append(Part(kind if author is None else author, (*steps, name), inner, signed))
+        elif name == "history" and isinstance(inner, list) and all(isinstance(pair, list) for pair in inner):
             for number, pair in enumerate(inner):  # Alpaca: a prompt and its reply.
                 for side, text in enumerate(pair):
                     parts += parts_of(text, (*steps, name, number, side), RESPONSE if side else CONTEXT)

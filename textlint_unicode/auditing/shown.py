@@ -13,20 +13,22 @@ Where = TypeVar("Where")
 class Shown(Generic[Where]):
     """It only grows, and each text is read once, so a long conversation takes linear time."""
 
+    oddities: Oddities = frozenset()
+    is_ascii = True
+    #: In one process, it is equal for contexts of the same texts.
+    fingerprint = 0
+
     def __init__(self, known: Passages | None = None) -> None:
         self.passages: list[Passage] = []
         self.places: list[Where] = []
-        self.oddities: Oddities = frozenset()
-        self.is_ascii = True
-        #: In one process, it is equal for contexts of the same texts.
-        self.fingerprint = 0
         self._known = known
 
     def add(self, text: str, place: Where) -> None:
         passage = Passage(text) if self._known is None else self._known[text]
         self.passages.append(passage)
         self.places.append(place)
-        self.oddities |= passage.oddities
+        if passage.oddities:
+            self.oddities |= passage.oddities
         self.is_ascii &= text.isascii()
         self.fingerprint = hash((self.fingerprint, text))
 

@@ -19,11 +19,14 @@ _PATH = re.compile(
     rf"(?i)(?:https?|file|s3)://[!-~\w]+|(?<![a-z0-9_.~-])[a-z0-9_.~-]*+[/\\]{_IN_PATH}{{1,250}}\.[a-z][a-z0-9]{{0,4}}(?![a-z0-9])"
     rf"|(?<!{_IN_PATH}){_IN_PATH}{{1,250}}{_SUFFIX}|(?<!\S)(?:~|\.\.?)?/{_IN_PATH}{{1,250}}/{_IN_PATH}{{1,250}}"
 )
-#: Every path holds this. Each branch starts with a literal, which `re` finds quickly.
-_SIGN_OF_PATH = re.compile(
-    rf"/(?<=:/)/|/{_IN_PATH}{{1,250}}?(?:/|\.(?i:[a-z]))|\\{_IN_PATH}{{1,250}}?\.(?i:[a-z])|{_SUFFIX}"
+#: Every path holds one of these. Each starts with a literal, and `re` finds three such faster than one class.
+_SIGNS_OF_PATH = (
+    re.compile(rf"/(?:(?<=:/)/|{_IN_PATH}{{1,250}}?(?:/|\.(?i:[a-z])))"),
+    re.compile(rf"\\{_IN_PATH}{{1,250}}?\.(?i:[a-z])"),
+    re.compile(_SUFFIX),
 )
-_PATH_REACH = 360
+#: No path is longer, but for a URL.
+_PATH_REACH = 520
 _INLINE_CODE = re.compile(r"`(?<!``)([^`\n]+)`(?!`)")
 _FILE_NAME = re.compile(rf"[^\n,:!?]+{_SUFFIX}\s*")
 _LONGEST_NAME = 255
@@ -60,18 +63,18 @@ def code_in(text: str) -> Iterator[Span]:
 def _unbroken(text: str, index: int) -> Span:
     """The stretch around a position that no space or line end breaks."""
     low, high = max(index - _PATH_REACH, 0), min(index + _PATH_REACH, len(text))
-    for blank in " \n":
-        low, high = text.rfind(blank, low, index) + 1 or low, text.find(blank, index, high) % (high + 1)
-    return low, high
+    low, high = text.rfind(" ", low, index) + 1 or low, text.find(" ", index, high) % (high + 1)
+    return text.rfind("\n", low, index) + 1 or low, text.find("\n", index, high) % (high + 1)
 
 
 def around_paths(text: str) -> Iterator[Span]:
     """Spans that hold all the paths, and little else."""
-    for sign in _SIGN_OF_PATH.finditer(text):
-        yield _unbroken(text, sign.start())[0], _unbroken(text, sign.end())[1]
+    for sign in _SIGNS_OF_PATH:
+        for found in sign.finditer(text):
+            yield _unbroken(text, found.start())
 
 
 def path_at(text: str, index: int) -> Span | None:
     low, high = _unbroken(text, index)
-    paths = _PATH.finditer(text, low, high) if _SIGN_OF_PATH.search(text, low, high) else ()
+    paths = _PATH.finditer(text, low, high) if any(sign.search(text, low, high) for sign in _SIGNS_OF_PATH) else ()
     return next((found.span() for found in paths if found.start() <= index < found.end()), None)
