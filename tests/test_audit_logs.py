@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from itertools import chain, zip_longest
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from strategies import any_texts
 from support import NFC_NAME, NFD_NAME, data_folder
 
-from textlint_unicode.auditing import events, shapes
+from textlint_unicode.auditing import events, history, shapes
 from textlint_unicode.auditing.segments import Nested
 from textlint_unicode.formats.base import Segment, spliced
 from textlint_unicode.model import Context
@@ -292,3 +293,109 @@ def test_every_part_of_any_shape_has_a_true_address(record):
         for step in part.steps:
             value = json.loads(value) if step is shapes.INTO else value[step]
         assert value == part.text
+
+
+def agent_log(names, padding=""):
+    """Each request holds the whole history. The model repeats each file's name as given here."""
+    records, history = [], [user("Go")]
+    for number, name in enumerate(names):
+        history = [*history, user(f"{SHOWN} as step {number}{padding}")]
+        system = {"role": "system", "content": f"The time is {number}"}
+        records.append({"request": {"messages": [system, *history]}, "response": chat_response(name)})
+        history = [*history, chat_response(name)["choices"][0]["message"]]
+    return records
+
+
+@pytest.mark.parametrize("padding", ["", "word " * 100_000], ids=["one piece", "several pieces"])
+def test_a_response_counts_once_however_many_histories_hold_it(project, padding):
+    project.write({"a.jsonl": lines(agent_log([NFC_NAME, "a.txt", NFC_NAME, "a.txt"], padding))})
+    findings = audited(project, "a.jsonl", "--jobs", 2)
+    assert [(f["line"], f["field"].split(".")[0], set(f["details"])) for f in findings] == [
+        (line, "response", {"kinds", "originals", "model"}) for line in (1, 3)
+    ]
+    err = project.run("audit", "a.jsonl", "--jobs", 2).err
+    assert "m: 2 of 4 responses re-encoded" in err and "skipped: 4 repeated in a later history" in err
+    assert audited(project, "a.jsonl", "--fix") == []
+    assert project.read("a.jsonl") == lines(agent_log([NFD_NAME, "a.txt", NFD_NAME, "a.txt"], padding))
+
+
+def test_only_copies_of_a_response_are_left_out(project):
+    last_request = agent_log([NFC_NAME] * 4)[-1]
+    other_task = {"messages": [user(f"{SHOWN} now"), *last_request["request"]["messages"][3:]]}
+    twice = [{"model": "m", "prompt": SHOWN, "completion": NFC_NAME}] * 2
+    project.write({"a.jsonl": lines([last_request, other_task | {"model": "m"}, *twice])})
+    assert [f["line"] for f in audited(project, "a.jsonl")] == [1] * 4 + [2] * 3 + [3, 4]
+    assert "m: 9 of 9 responses" in project.run("audit", "a.jsonl").err
+
+
+def test_a_history_is_judged_again_under_another_context(project):
+    def record(system):
+        return {"system": system, "messages": [user("Go"), {"role": "assistant", "content": NFC_NAME}, user("Thanks")]}
+
+    project.write({"a.jsonl": lines([record("Hi"), record("Hi"), record(SHOWN), record(SHOWN)])})
+    assert [f["line"] for f in audited(project, "a.jsonl")] == [3]
+    assert "a: 1 of 1 response re-encoded" in project.run("audit", "a.jsonl").err
+
+
+def test_the_memory_of_replies_is_bounded():
+    seen = history.Recent()
+    for key in range(200_000):
+        seen.add(key)
+        seen.add("in every history")
+    assert 0 not in seen and 150_000 in seen and "in every history" in seen
+
+
+def openai_chunks(name, said):
+    deltas = [{"delta": {"content": piece}} for piece in chunks(said, 4)] + [{"delta": {}, "finish_reason": "stop"}]
+    return [{"id": name, "choices": [{"index": 0} | delta]} for delta in deltas]
+
+
+def responses_events(name, said):
+    item = {"id": name, "content": [{"type": "output_text", "text": said}]}
+    deltas = [{"type": "response.output_text.delta", "item_id": name, "delta": piece} for piece in chunks(said, 4)]
+    return [*deltas, {"type": "response.completed", "response": {"output": [item]}}]
+
+
+def gemini_chunks(name, said):
+    candidates = [{"content": {"parts": [{"text": piece}]}} for piece in chunks(said, 4)] + [{"finishReason": "STOP"}]
+    return [{"responseId": name, "candidates": [candidate]} for candidate in candidates]
+
+
+def anthropic_events(name, said):
+    return [event | {"request_id": name} for event in [*STREAMS["anthropic"][0](said), {"type": "message_stop"}]]
+
+
+@pytest.mark.parametrize("stream", [openai_chunks, responses_events, gemini_chunks, anthropic_events])
+def test_streams_that_take_turns(project, stream):
+    """The second request comes while the first stream is open, and its stream ends first."""
+    first, second = stream("a", f"{NFC_NAME} is the file that you asked me for"), stream("b", f"Not {NFC_NAME}")
+    turns = [event for pair in zip_longest(first[1:], second) for event in pair if event]
+    records = [{"messages": [user()]}, first[0], {"messages": [user(f"Not {NFC_NAME}")]}, *turns]
+    project.write({"a.jsonl": lines([*records, {"prompt": SHOWN, "completion": NFC_NAME}])})
+    assert [(f["line"], f["related"][0]["line"]) for f in audited(project, "a.jsonl")] == [
+        (2, 1),
+        (len(records) + 1, len(records) + 1),
+    ]
+    assert "a: 2 of 3 responses re-encoded" in project.run("audit", "a.jsonl").err
+    assert audited(project, "a.jsonl", "--fix") == []
+
+
+def test_a_stream_takes_the_request_with_its_id(project):
+    requests = [{"request_id": name, "messages": [user(text)]} for name, text in (("a", SHOWN), ("b", NFC_NAME))]
+    both = zip(anthropic_events("a", NFC_NAME), anthropic_events("b", NFC_NAME), strict=True)
+    (finding,) = audited(project.write({"a.jsonl": lines([*requests, *chain(*both)])}), "a.jsonl")
+    assert (finding["line"], finding["related"][0]["line"]) == (3, 1)
+
+
+def test_findings_stay_in_order_behind_a_stream_that_was_cut_off(project):
+    pairs = [{"prompt": SHOWN, "completion": NFC_NAME if n % 4000 == 0 else "ok"} for n in range(12_001)]
+    project.write({"a.jsonl": lines([{"messages": [user()]}, *openai_chunks("a", NFC_NAME)[:-1], *pairs])})
+    found = [f["line"] for f in audited(project, "a.jsonl")]
+    assert found == sorted(found) and len(found) == 5 and found[0] == 2
+
+
+def test_a_large_log_may_hold_what_only_the_standard_parser_takes(project):
+    odd = lines([{"prompt": f"{SHOWN} \ud800", "completion": NFC_NAME, "score": float("nan")}], escaped=True)
+    project.write({"a.jsonl": lines([{"prompt": "word " * 30_000, "completion": "ok"}]) + odd + "{oops\n"})
+    assert [f["line"] for f in audited(project, "a.jsonl")] == [2]
+    assert ":3: malformed record" in project.run("audit", "a.jsonl").err

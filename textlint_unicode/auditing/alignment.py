@@ -32,13 +32,7 @@ def spelling(loose: Loose, start: int, length: int, with_edges: bool) -> str:
 
 def changes_between(mine: Loose, start: int, other: Occurrence, length: int, with_edges: bool) -> Iterator[Change]:
     """Line the two up at each folded character and at each gap between two."""
-
-    def bounds(loose: Loose, first: int) -> list[int]:
-        return [
-            bound for index in range(first, first + length + 1) for bound in (loose.before(index), loose.after(index))
-        ]
-
-    here, there = bounds(mine, start), bounds(other.loose, other.start)
+    here, there = mine.around(start, start + length), other.loose.around(other.start, other.start + length)
     step = 0
     while step < len(here) - 1:
         end = step + 1

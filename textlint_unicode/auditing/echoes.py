@@ -51,6 +51,12 @@ def may_differ(text: str, odd: Oddities, shown: Shown[Any], is_argument: bool) -
     return (CODE in odd or PATH in odd) and not ERASED.isdisjoint(either)
 
 
+def _is_other_word(folded: str, changes: list[Change]) -> bool:
+    """Latin `c` is no echo of the Russian word that looks the same."""
+    is_short = len(folded) < 3 and folded.isascii() and folded.isalpha()
+    return is_short and all(change.kind == "lookalike" for change in changes)
+
+
 def _span_at(spans: list[Span], index: int) -> Span | None:
     """Of sorted spans, the one that holds a position or ends there."""
     count = bisect_right(spans, (index, math.inf))
@@ -75,18 +81,18 @@ class _Search:
 
     def echoes(self) -> Iterator[Echo]:
         done = 0
-        failed: set[Span] = set()
+        is_repeat: dict[Span, bool] = {}
         for spot in self._spots():
             if spot.start < done:
                 continue
             for start, end, strict, whole in self._units(spot):
-                if (start, end) in failed:
-                    continue
-                if occurrences := self._occurrences(start, end):
-                    yield from self._compare(start, end, strict, whole, occurrences)
+                if (start, end) not in is_repeat:
+                    occurrences = self._occurrences(start, end)
+                    is_repeat[start, end] = bool(occurrences)
+                    yield from self._compare(start, end, strict, whole, occurrences) if occurrences else ()
+                if is_repeat[start, end]:
                     done = max(done, end)
                     break
-                failed.add((start, end))
             if done == len(self._folded):
                 return
 
@@ -209,7 +215,7 @@ class _Search:
                 for change in changes_between(loose, start, occurrence, length, whole)
                 if (strict or not change.visible) and change.start >= self._reported
             ]
-            if not changes:
+            if not changes or _is_other_word(self._folded[start:end], changes):
                 return
             restored.setdefault(applied(loose.text, first, first + len(mine), changes), (occurrence.message, changes))
         every = [change for _, changes in restored.values() for change in changes]

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import accumulate, compress
+from itertools import accumulate, chain, compress
 from operator import ne
 from typing import Any, NamedTuple
 
@@ -113,6 +113,21 @@ class Loose:
         if change >= 0 and starts[change] == index < ends[change]:
             return original_starts[change]
         return self._original(index, change)
+
+    def around(self, start: int, end: int) -> list[int]:
+        """`before` and `after` of each position from `start` to `end`, both included."""
+        starts, ends, _, _ = self._changes
+        bounds: list[int] = []
+        while start <= end:
+            bounds += self.before(start), self.after(start)
+            change = bisect_right(starts, start)
+            # Up to the next change, both texts advance in step.
+            is_plain = not change or ends[change - 1] <= start
+            stop = min([*starts[change : change + 1], end + 1]) if is_plain else start + 1
+            plain = range(bounds[-1] + 1, bounds[-1] + stop - start)
+            bounds += chain.from_iterable(zip(plain, plain, strict=True))
+            start = stop
+        return bounds
 
     def _original(self, index: int, change: int) -> int:
         _, ends, _, original_ends = self._changes

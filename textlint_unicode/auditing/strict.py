@@ -39,7 +39,8 @@ _UNBROKEN = f"(?:[^ \n]|[{NON_ASCII}][ ]|[ ][{NON_ASCII}])+"
 # These match a text as it is written, if it has code or a path once it is folded.
 CODE_TRIGGER = "[`\uff40]|[~\uff5e]{3}"
 PATH_TRIGGER = (
-    f"[:\uff1a][/\uff0f]{{2}}|[{_SLASHES}]{_UNBROKEN}(?:[/\uff0f]|[{_DOTS}][A-Za-z{NON_ASCII}])"
+    f"[:\uff1a][/\uff0f]{{2}}|[{_SLASHES}][\u2026]"
+    f"|[{_SLASHES}]{_UNBROKEN}(?:[/\uff0f]|[{_DOTS}][A-Za-z{NON_ASCII}])"
     f"|[{_DOTS}](?:{_EXTENSION}|[A-Za-z]{{0,4}}[{WIDE_ALPHANUMERIC}{tables.IGNORABLE}])"
 )
 
@@ -74,7 +75,11 @@ def around_paths(text: str) -> Iterator[Span]:
             yield _unbroken(text, found.start())
 
 
+def _has_sign_of_path(text: str, low: int, high: int) -> bool:
+    return any(sign.search(text, low, high) for sign in _SIGNS_OF_PATH)
+
+
 def path_at(text: str, index: int) -> Span | None:
     low, high = _unbroken(text, index)
-    paths = _PATH.finditer(text, low, high) if any(sign.search(text, low, high) for sign in _SIGNS_OF_PATH) else ()
+    paths = _PATH.finditer(text, low, high) if _has_sign_of_path(text, low, high) else ()
     return next((found.span() for found in paths if found.start() <= index < found.end()), None)

@@ -1,0 +1,87 @@
+"""An audit dismisses most texts and spots at a glance. That must never change what it finds."""
+
+from contextlib import ExitStack
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from strategies import PIECES, any_texts
+
+from textlint_unicode import audit
+from textlint_unicode.auditing import echoes, judge, lookup, oddities, passage, strict
+from textlint_unicode.auditing.loose import Loose
+
+#: In each group, a model may write one for another.
+SPELLINGS = [
+    [" ", " ", " ", "\xa0", "\u2003", "\u3000"],
+    ["", "", " ", "\u200b", "\U000e0068"],
+    ["-", "\u2011", "\u2013"],
+    ["'", "\u2019"],
+    ['"', "\u201c"],
+    ["...", "\u2026"],
+    ["/", "/", "\uff0f"],
+    ["`", "\uff40"],
+    [".pdf", ".pdf", "\uff0epdf", ".\uff50df", ".p\u200bdf", ".\u0440df"],
+    ["caf\xe9", "cafe\u0301", "caf\0e9", "caf\\u00e9"],
+    ["\u304c", "\u304b\u3099"],
+    ["office", "o\ufb03ce", "\u043effice"],
+    ["A1", "\u04101", "\uff211"],
+    ["cop", "\u0441\u043e\u0440"],
+    *([same] for same in ["word", "x", "7", "\u6587", "\u0434\u043e\u043c", ".PDF", "https://", "\\", "\n", "\n```\n"]),
+    *([same] for same in [" ", " ", " ", " and ", ", ", "=", "_", "\u2022"]),
+]
+# Half of the pieces stay plain, so that texts with one kind of oddity are common.
+pieces = st.sampled_from(SPELLINGS).flatmap(
+    lambda group: st.just((group[0], group[0])) | st.tuples(st.sampled_from(group), st.sampled_from(group))
+)
+strangers = st.sampled_from(PIECES).flatmap(lambda piece: st.sampled_from([(piece, piece), (piece, ""), ("", piece)]))
+pairs = st.lists(pieces | pieces | pieces | strangers, min_size=2, max_size=14).map(
+    lambda both: ["".join(side) for side in zip(*both, strict=True)]
+)
+
+
+def everything(text):
+    """Lookalikes stay as they are: they are spots only where the text as written mixes alphabets."""
+    return frozenset(range(oddities.FAULT + 1)) - ({oddities.LOOKALIKE} - oddities.oddities(text))
+
+
+def audit_without_shortcuts(prompt, response):
+    with ExitStack() as stack:
+        for owner, name, value in [
+            (judge, "survey", lambda trigger: everything),
+            (passage, "oddities", everything),
+            (echoes, "around_paths", lambda text: [(0, len(text))]),
+            (strict, "_has_sign_of_path", lambda *span: True),
+            (echoes._Search, "_may_have_window", lambda self, spot: True),
+            (lookup.Lookup, "may_hold", lambda self, text: True),
+        ]:
+            stack.enter_context(patch.object(owner, name, value))
+        return audit(prompt, response)
+
+
+@pytest.mark.parametrize("reply", [str, "See {} now".format, lambda text: {"q": text}], ids=["whole", "prose", "call"])
+@settings(max_examples=settings().max_examples * 4)
+@given(pairs)
+def test_findings_are_the_same_without_shortcuts(reply, pair):
+    prompt, response = pair[0], reply(pair[1])
+    assert audit(prompt, response) == audit_without_shortcuts(prompt, response)
+
+
+@given(pairs)
+def test_findings_are_the_same_through_the_indexes(pair):
+    expected = audit(*pair)
+    with patch.multiple(lookup, _SEARCHES_BEFORE_INDEX=0, _FEW_ANCHORS=0, _LONGEST_SHORT_CONTEXT=0):
+        assert audit(*pair) == expected
+
+
+@given(any_texts, st.booleans())
+def test_a_text_folds_the_same_whatever_its_survey_skips(text, escapes):
+    assert Loose(text, escapes).folded == Loose(text, escapes, everything(text)).folded
+
+
+@given(any_texts, st.data())
+def test_the_way_back_for_a_span_is_that_of_each_position(text, data):
+    loose = Loose(text)
+    start, end = sorted(data.draw(st.integers(0, len(loose.folded))) for _ in range(2))
+    assert loose.around(start, end) == [way(n) for n in range(start, end + 1) for way in (loose.before, loose.after)]
