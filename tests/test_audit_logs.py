@@ -387,8 +387,22 @@ def test_a_stream_takes_the_request_with_its_id(project):
     assert (finding["line"], finding["related"][0]["line"]) == (3, 1)
 
 
+def test_the_choices_of_a_stream_are_responses_to_the_request_before_its_first_chunk(project):
+    opening = {"id": "a", "choices": [{"index": n, "delta": {"role": "assistant"}} for n in range(2)]}
+    longer = [chunk["choices"][0] | {"index": 1} for chunk in openai_chunks("a", f"It is {NFC_NAME}")]
+    rest = [*openai_chunks("a", "No"), *({"id": "a", "choices": [choice]} for choice in longer)]
+    project.write({"a.jsonl": lines([{"messages": [user()]}, opening, {"messages": [user("Other")]}, *rest])})
+    assert "a: 1 of 2 responses re-encoded" in project.run("audit", "a.jsonl").err
+
+
+def test_a_request_ends_a_stream_that_has_no_id(project):
+    stream = openai_chunks(None, NFC_NAME)[:-1]
+    project.write({"a.jsonl": lines([{"messages": [user(NFC_NAME)]}, *stream, {"messages": [user()]}, *stream])})
+    assert "a: 1 of 2 responses re-encoded" in project.run("audit", "a.jsonl").err
+
+
 def test_findings_stay_in_order_behind_a_stream_that_was_cut_off(project):
-    pairs = [{"prompt": SHOWN, "completion": NFC_NAME if n % 4000 == 0 else "ok"} for n in range(12_001)]
+    pairs = [{"prompt": SHOWN, "completion": NFC_NAME if n % 20_000 == 0 else "ok"} for n in range(60_001)]
     project.write({"a.jsonl": lines([{"messages": [user()]}, *openai_chunks("a", NFC_NAME)[:-1], *pairs])})
     found = [f["line"] for f in audited(project, "a.jsonl")]
     assert found == sorted(found) and len(found) == 5 and found[0] == 2

@@ -18,6 +18,10 @@ class Event(NamedTuple):
     ends_stream: bool = False
     #: If no stream of it is open, the record is a whole response.
     may_be_whole: bool = False
+    #: It comes before the first delta, and so is the nearest to the request.
+    starts_stream: bool = False
+    #: The streams of several choices share an id.
+    choice: str | None = None
 
 
 _SIGNS = frozenset({"type", "choices", "object", "candidates"})
@@ -52,7 +56,8 @@ def _choice_event(completion: Any, position: int, choice: dict[str, Any]) -> Eve
     for number, call in _objects(delta.get("tool_calls")) if isinstance(delta, dict) else ():
         at = (*steps, "tool_calls", number, "function")
         deltas += _delta(str(call.get("index")), call.get("function"), at, "arguments", True)
-    return Event([f"{completion} {choice.get('index')}"], deltas, ends_stream=bool(choice.get("finish_reason")))
+    starts, ends = isinstance(delta, dict) and bool(delta.get("role")), bool(choice.get("finish_reason"))
+    return Event(_given(completion), deltas, ends_stream=ends, starts_stream=starts, choice=str(choice.get("index")))
 
 
 def _item_event(record: dict[str, Any], kind: str) -> Event:

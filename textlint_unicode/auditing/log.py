@@ -126,10 +126,10 @@ class Log:
 
     def _read_event(self, record: Record, fields: dict[str, Any], event: Event) -> None:
         thread, model = thread_of(fields), model_of(fields)
-        if event.deltas:
-            keys: list[Key] = [(thread, event.ids[0] if event.ids else None)]
-            if keys[0] not in self._streams:
-                self._streams[keys[0]] = Stream(record, self._contexts.of_stream(fields), self._model)
+        if event.deltas or event.starts_stream:
+            keys = [key := Key(thread, event.ids[0] if event.ids else None, event.choice)]
+            if key not in self._streams:
+                self._streams[key] = Stream(record, self._contexts.of_stream(fields), self._model)
         else:
             keys = self._streams.named_by(event, thread)
         self._model = model or self._model
@@ -144,7 +144,8 @@ class Log:
         """Judge these streams as one response."""
         first, *_ = streams = [self._streams.pop(key) for key in keys]
         parts = [part for stream in streams for part in stream.parts()]
-        self._judge_reply(first.first, parts, first.conversation, first.model, in_history=False)
+        if not all(stream.is_empty for stream in streams):
+            self._judge_reply(first.first, parts, first.conversation, first.model, in_history=False)
 
     def _end_each(self, keys: list[Key]) -> None:
         for key in keys:

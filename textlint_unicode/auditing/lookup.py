@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .loose import Loose, Spot
-from .passage import Anchor, Passage
+from .passage import ANCHOR_REACH, Anchor, Passage
 from .words import cuts_word, word_spans, words_in
 
 #: Splitting a text into words takes as long as searching it this many times.
@@ -38,6 +38,8 @@ class Anchors:
             for anchor in passage.visible_anchors if self._visible else passage.hidden_anchors:
                 self._by_word[anchor.word].add(anchor)
         self._read = len(self._passages)
+        # The spot is in the span, while its word may be outside.
+        low, high = max(low - ANCHOR_REACH, 0), high + ANCHOR_REACH + 1
         text = folded[low:high]
         if len(self._by_word) > _FEW_ANCHORS:
             words: Iterable[str] = self._by_word.keys() & words_in(text)
@@ -47,7 +49,7 @@ class Anchors:
             for excerpt, (start, end, visible), _, offset in self._by_word[word]:
                 at = low - 1
                 while (at := folded.find(excerpt, at + 1, high)) >= 0:
-                    if not cuts_word(text, at - low + offset, at - low + offset + len(word)):
+                    if not cuts_word(folded, at + offset, at + offset + len(word)):
                         yield Spot(at + start, at + end, visible)
 
 

@@ -8,7 +8,7 @@ from .loose import Loose, Spot
 from .oddities import oddities
 from .words import word_spans
 
-_ANCHOR_REACH = 40
+ANCHOR_REACH = 40
 _MOST_CHARACTERS_KEPT = 1 << 20
 #: What a passage takes besides its text, in characters.
 _OVERHEAD = 500
@@ -51,7 +51,7 @@ def _anchors_of(folded: str, spot: Spot) -> Iterator[Anchor]:
     gap = int(visible and not is_blank)  # A dash may stand between spaces.
     if is_blank and folded[start and start - 1 : end + 1].isspace():
         return
-    low, high = max(start - _ANCHOR_REACH, 0), min(end + _ANCHOR_REACH, len(folded))
+    low, high = max(start - ANCHOR_REACH, 0), min(end + ANCHOR_REACH, len(folded))
     low = folded.rfind(" ", low, max(start - gap, 0)) + 1 or low
     words = word_spans(folded, low, folded.find(" ", end + gap, high) % (high + 1))
     overlapping = [(first, last) for first, last in words if first < end and last > start]

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 from ..formats.base import Record, Segment
 from .contexts import Conversation
@@ -12,7 +13,7 @@ from .shapes import ARGUMENT, RESPONSE, Part, Steps, arguments, parts_of
 #: A part, and the way to where it is stored.
 Located = tuple[Part, Stored]
 #: A stream that was cut off ends once the log has gone this many records past it.
-_LONGEST_PAUSE = 10_000
+_LONGEST_PAUSE = 50_000
 
 
 class Stream:
@@ -24,10 +25,14 @@ class Stream:
         self._copies: list[tuple[Record, Part]] = []
 
     def add(self, record: Record, event: Event) -> None:
-        self.last = record
         for key, part in event.deltas:
+            self.last = record
             self._deltas.setdefault(key, []).append((record, part))
         self._copies += [(record, part) for part in event.copies]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._deltas
 
     def parts(self) -> Iterator[Located]:
         for deltas in self._deltas.values():
@@ -45,8 +50,12 @@ class Stream:
         return Joined(texts, delta, [record.segment(part.steps) for record, part in self._copies if part.text == whole])
 
 
-#: The thread of a stream and its own id, as far as the log gives them.
-Key = tuple[str | None, str | None]
+class Key(NamedTuple):
+    """What tells a stream from others, as far as the log gives it."""
+
+    thread: str | None
+    id: str | None
+    choice: str | None
 
 
 class OpenStreams(dict[Key, Stream]):
@@ -55,12 +64,16 @@ class OpenStreams(dict[Key, Stream]):
     def named_by(self, event: Event, thread: str | None) -> list[Key]:
         """An event without ids speaks of every stream of its thread."""
         if event.ids:
-            return [key for key in ((thread, name) for name in dict.fromkeys(event.ids)) if key in self]
-        return [key for key in self if thread in (None, key[0])]
+            return [
+                key for key in (Key(thread, name, event.choice) for name in dict.fromkeys(event.ids)) if key in self
+            ]
+        return [key for key in self if thread in (None, key.thread) and key.choice == event.choice]
 
     def ended_by(self, conversation: Conversation) -> list[Key]:
         """Those that a record of this conversation ends, if it is no event. Without ids, none outlasts it."""
-        return [key for key, stream in self.items() if key == (None, None) or stream.conversation is conversation]
+        return [
+            key for key, stream in self.items() if not (key.thread or key.id) or stream.conversation is conversation
+        ]
 
     def abandoned(self, now: Record) -> list[Key]:
         key, oldest = next(iter(self.items()))
