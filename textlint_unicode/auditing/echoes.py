@@ -98,9 +98,9 @@ class _Search:
 
     def _occurrences(self, start: int, end: int) -> list[Occurrence]:
         # The context is searched by whole words, so a cut one would miss its own faithful original.
-        folded, lookup = self._folded, self._shown.lookup
-        is_repeat = lookup.may_hold(folded[start:end]) and has_word(folded, start, end)
-        return list(lookup.occurrences(folded[start:end])) if is_repeat and not cuts_word(folded, start, end) else []
+        if not has_word(self._folded, start, end) or cuts_word(self._folded, start, end):
+            return []
+        return list(self._shown.lookup.occurrences(self._folded[start:end]))
 
     def _spots(self) -> Iterator[Spot]:
         """Where the response has an oddity, or repeats the words around one of the context."""
@@ -168,6 +168,9 @@ class _Search:
         left = right if inside else max(right - 1, 0)
         # At the edge of a line, a space is layout rather than part of a repeat.
         if not words[left][0] <= spot < words[right][1] and (not strict or self._folded[spot : spot + 1] in " "):
+            return
+        # Every window holds this.
+        if not self._shown.lookup.may_hold(self._folded[min(words[left][0], spot) : words[right][1]]):
             return
         # Where each word is one character, it takes more of them.
         unspaced = words[right][1] - words[right][0] == 1 and self._folded[words[right][0]] > "\u0e00"

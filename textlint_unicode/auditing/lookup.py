@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from .loose import Loose, Spot
@@ -10,10 +11,10 @@ from .passage import ANCHOR_REACH, Anchor, Passage
 from .words import cuts_word, word_spans, words_in
 
 #: Splitting a text into words takes as long as searching it this many times.
-_SEARCHES_BEFORE_INDEX = 300
+_SEARCHES_BEFORE_INDEX = 400
 #: A search of a short text is mostly the cost of the call.
 _FEW_ANCHORS = 30
-_LONGEST_SHORT_CONTEXT = 1 << 16
+_CHUNK = 1 << 14
 _MOST_OCCURRENCES = 200
 
 
@@ -54,65 +55,57 @@ class Anchors:
 
 
 class Lookup:
-    """It follows a list of passages as that grows."""
+    """It follows a list of passages as that grows. Positions count as if they were one text, with a line each."""
 
     def __init__(self, passages: list[Passage]) -> None:
         self.hidden = Anchors(passages, visible=False)
         self.visible = Anchors(passages, visible=True)
         self._passages = passages
-        self._folded: list[str] = []
-        #: All of them in one string, until that is too long to search for each spot.
-        self._short: str | None = ""
-        self._searches = 0
-        #: The positions of each word, and of each passage that is indexed, as if all were one text.
-        self._index: dict[str, list[int]] = defaultdict(list)
         self._starts = [0]
+        #: That one text, in a few long strings, each with its position.
+        self._chunks = [(0, "")]
+        self._characters_searched = 0
+        self._index: dict[str, list[int]] = defaultdict(list)
+        self._indexed = 0
+
+    def may_hold(self, text: str) -> bool:
+        """False if it is nowhere, not even inside words. Once there is an index, that is left to `occurrences`."""
+        return self._uses_index() or any(text in chunk for _, chunk in self._chunks)
 
     def occurrences(self, key: str) -> Iterator[Occurrence]:
-        """Where a folded string stands, with no word cut at its ends."""
+        """Where a folded string with a word in it stands, with no word cut at its ends."""
         count = 0
-        for message, start in self._candidates(key):
-            loose = self._passages[message].loose
-            if not cuts_word(loose.folded, start, start + len(key)):
+        for position in self._through_index(key) if self._uses_index() else self._through_search(key):
+            message = bisect_right(self._starts, position) - 1
+            loose, start = self._passages[message].loose, position - self._starts[message]
+            if loose.folded.startswith(key, start) and not cuts_word(loose.folded, start, start + len(key)):
                 yield Occurrence(message, loose, start)
                 if (count := count + 1) == _MOST_OCCURRENCES:
                     return
 
-    def may_hold(self, text: str) -> bool:
-        """False if it is nowhere, not even inside words. In a long context, that is left to `occurrences`."""
-        self._follow()
-        return self._short is None or text in self._short
+    def _uses_index(self) -> bool:
+        """Make ready for one more search, and tell how it is best done."""
+        if added := self._passages[len(self._starts) - 1 :]:
+            texts = [passage.loose.folded for passage in added]
+            position, last = self._chunks.pop() if len(self._chunks[-1][1]) < _CHUNK else (self._starts[-1], "")
+            self._chunks.append((position, last + "\n".join([*texts, ""])))
+            self._starts += accumulate((len(text) + 1 for text in texts), initial=self._starts.pop())
+        self._characters_searched += self._starts[-1]
+        return self._indexed > 0 or self._characters_searched > _SEARCHES_BEFORE_INDEX * self._starts[-1]
 
-    def _follow(self) -> None:
-        if len(self._folded) < len(self._passages):
-            added = [passage.loose.folded for passage in self._passages[len(self._folded) :]]
-            self._folded += added
-            if self._short is not None:
-                is_short = len(self._short) + sum(map(len, added)) + len(added) <= _LONGEST_SHORT_CONTEXT
-                self._short = "\n".join([self._short, *added]) if is_short else None
-
-    def _candidates(self, key: str) -> Iterator[tuple[int, int]]:
-        self._follow()
-        self._searches += 1
-        words = word_spans(key) if self._searches > _SEARCHES_BEFORE_INDEX else None
-        return self._through_index(key, words) if words else self._through_search(key)
-
-    def _through_search(self, key: str) -> Iterator[tuple[int, int]]:
-        for message, folded in enumerate(self._folded):
+    def _through_search(self, key: str) -> Iterator[int]:
+        for position, chunk in self._chunks:
             start = -1
-            while (start := folded.find(key, start + 1)) >= 0:
-                yield message, start
+            while (start := chunk.find(key, start + 1)) >= 0:
+                yield position + start
 
-    def _through_index(self, key: str, words: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-        for folded in self._folded[len(self._starts) - 1 :]:
-            offset = self._starts[-1]
+    def _through_index(self, key: str) -> Iterator[int]:
+        """Where it would start around each use of its rarest word."""
+        for message in range(self._indexed, len(self._passages)):
+            folded = self._passages[message].loose.folded
             for start, end in word_spans(folded):
-                self._index[folded[start:end]].append(offset + start)
-            self._starts.append(offset + len(folded) + 1)
-        places = ((self._index.get(key[start:end], ()), start) for start, end in words)
-        positions, offset = min(places, key=lambda entry: len(entry[0]))
-        for position in positions:
-            message = bisect_right(self._starts, position) - 1
-            start = position - self._starts[message] - offset
-            if start >= 0 and self._folded[message].startswith(key, start):
-                yield message, start
+                self._index[folded[start:end]].append(self._starts[message] + start)
+        self._indexed = len(self._passages)
+        uses = ((self._index.get(key[start:end], ()), start) for start, end in word_spans(key))
+        positions, offset = min(uses, key=lambda entry: len(entry[0]))
+        return (position - offset for position in positions if position >= offset)
