@@ -43,9 +43,11 @@ def find_echoes(text: str, odd: Oddities, shown: Shown[Any], is_argument: bool) 
 
 def may_differ(text: str, odd: Oddities, shown: Shown[Any], is_argument: bool) -> bool:
     """Whether either side has a spot of a kind that counts in this response."""
+    if not shown.passages:
+        return False
     either = odd | shown.oddities
-    if not shown.passages or not UNSEEN.isdisjoint(either):
-        return bool(shown.passages)
+    if not UNSEEN.isdisjoint(either):
+        return True
     if is_argument:  # It may be all lookalikes, which make no spot.
         return not (text.isascii() and shown.is_ascii and ERASED.isdisjoint(either))
     return (CODE in odd or PATH in odd) and not ERASED.isdisjoint(either)

@@ -12,7 +12,7 @@ _EXTENSIONS = (
     "pdf doc docx xls xlsx ppt pptx csv tsv txt md json jsonl xml yml yaml htm html "
     "png jpg jpeg gif svg mp3 mp4 mov zip py log"
 )
-_EXTENSION = "|".join("".join(f"[{c}{c.upper()}]" for c in extension) for extension in _EXTENSIONS.split())
+_EXTENSION_TRIGGER = "|".join("".join(f"[{c}{c.upper()}]" for c in extension) for extension in _EXTENSIONS.split())
 _SUFFIX = rf"\.(?=[A-Za-z])(?ai:{'|'.join(_EXTENSIONS.split())})\b"
 _IN_PATH = r"[^\s\"`<>|*()\[\]\u3001\u3002]"
 _PATH = re.compile(
@@ -41,7 +41,7 @@ CODE_TRIGGER = "[`\uff40]|[~\uff5e]{3}"
 PATH_TRIGGER = (
     f"[:\uff1a][/\uff0f]{{2}}|[{_SLASHES}][\u2026]"
     f"|[{_SLASHES}]{_UNBROKEN}(?:[/\uff0f]|[{_DOTS}][A-Za-z{NON_ASCII}])"
-    f"|[{_DOTS}](?:{_EXTENSION}|[A-Za-z]{{0,4}}[{WIDE_ALPHANUMERIC}{tables.IGNORABLE}])"
+    f"|[{_DOTS}](?:{_EXTENSION_TRIGGER}|[A-Za-z]{{0,4}}[{WIDE_ALPHANUMERIC}{tables.IGNORABLE}])"
 )
 
 ends_in_suffix = re.compile(f"{_SUFFIX}$").search
