@@ -328,6 +328,12 @@ def test_only_copies_of_a_response_are_left_out(project):
     assert "m: 9 of 9 responses" in project.run("audit", "a.jsonl").err
 
 
+def test_tasks_from_one_template_are_told_apart(project):
+    reply = {"role": "assistant", "content": NFC_NAME}
+    records = [{"messages": [user(f"{n}: {SHOWN} {'please ' * 99}"), reply, user("Thanks")]} for n in range(3)]
+    assert [f["line"] for f in audited(project.write({"a.jsonl": lines(records)}), "a.jsonl")] == [1, 2, 3]
+
+
 def test_a_history_is_judged_again_under_another_context(project):
     def record(system):
         return {"system": system, "messages": [user("Go"), {"role": "assistant", "content": NFC_NAME}, user("Thanks")]}

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from zlib import crc32
 
 from ..model import Finding
+from ..prefilter import encoded
 
 #: Its trail, whether it stands in a history, its model, and the kinds of change in it.
 Reply = tuple[int, bool, str, tuple[str, ...]]
@@ -15,13 +16,17 @@ _GENERATION = 1 << 16
 _TAIL = 64
 
 
-def trail_after(trail: int, text: str) -> int:
-    """A trail sums up the task of a conversation and its replies so far, by their lengths and last characters.
+def first_trail(task: str) -> int:
+    """A trail sums up the task of a conversation and its replies so far. It is the same in every process.
 
-    It is the same in every process. It leaves out the other context, which agents shorten and stamp from one
-    request to the next.
+    It leaves out the other context, which agents shorten and stamp from one request to the next.
     """
-    return (trail >> 32) + len(text) << 32 | crc32(text[-_TAIL:].encode("utf-8", "surrogatepass"), trail)
+    return len(task) << 32 | crc32(encoded(task))
+
+
+def trail_after(trail: int, said: str) -> int:
+    """Of the replies to one task, the length and the last characters tell enough."""
+    return ((trail >> 32) + len(said)) << 32 | crc32(encoded(said[-_TAIL:]), trail)
 
 
 class Recent:

@@ -11,9 +11,11 @@ from ..model import Finding
 from .contexts import Contexts, Conversation, Prompt, Prompts, is_request, location_of, thread_of
 from .events import Event, events_of
 from .fields import Fields
-from .history import Recent, Reply, marked, trail_after
-from .judge import Judge, show
+from .history import Recent, Reply, first_trail, marked, trail_after
+from .judge import Judge, Place, show
+from .segments import Stored
 from .shapes import CONTEXT, NEW_CONVERSATION, Part, Steps, ids_of, model_of, parts_of_response
+from .shown import Shown
 from .streams import Key, Located, OpenStreams, Stream
 
 _MOST_FIELDS_NAMED = 50
@@ -48,16 +50,14 @@ class Log:
         if self._streams:
             self._end_each(self._streams.abandoned(record))
         events = [] if self._fields.response else events_of(fields)
-        if events and not (events[0].may_be_whole and not self._streams.named_by(events[0], thread_of(fields))):
+        if events and (not events[0].may_be_whole or self._streams.named_by(events[0], thread_of(fields))):
             for event in events:
                 self._read_event(record, fields, event)
             return
         if parts := self._parts_of(record.value):
             self._read_parts(record, fields, parts)
         else:
-            self.notes.append(
-                Note(record.line or 0, f"{_named(record)} holds no prompt or response that is recognised")
-            )
+            self._note(record, f"{_named(record)} holds no prompt or response that is recognised")
         if not self.paired and len(self.fields_seen) < _MOST_FIELDS_NAMED:
             self.fields_seen.update(map(str, fields))
 
@@ -107,22 +107,30 @@ class Log:
         if conversation.passages:
             self.paired = True
         else:
-            self.notes.append(Note(record.line or 0, f"the response in {_named(record)} is unpaired: it has no prompt"))
+            self._note(record, f"the response in {_named(record)} is unpaired: it has no prompt")
         trail = conversation.trail
         if trail is None:
-            trail = trail_after(0, conversation.passages[-1].text) if conversation.passages else 0
+            trail = first_trail(conversation.passages[-1].text if conversation.passages else "")
+        judge = self._findings_in_history if in_history else self._judge.findings
         found: list[Finding] = []
         for part, stored in parts:
             trail = trail_after(trail, part.text)
-            judged = in_history and hash((conversation.fingerprint, part.kind, part.text))
-            if not (in_history and judged in self._clean):
-                found += (own := self._judge.findings(part, conversation, self._path, stored))
-                if in_history and not own:
-                    self._clean.add(judged)
+            found += judge(part, conversation, self._path, stored)
         conversation.trail = trail
         self._replies.append(reply := (trail, in_history, model, _kinds_in(found) if found else ()))
         if found:
             self._findings += marked(found, reply)
+
+    def _findings_in_history(self, part: Part, shown: Shown[Place], path: str, stored: Stored) -> list[Finding]:
+        """What was clean in the last request is clean in this one. A fault needs a fix in each."""
+        key = hash((shown.fingerprint, part.kind, part.text))
+        found = [] if key in self._clean else self._judge.findings(part, shown, path, stored)
+        if not found:
+            self._clean.add(key)
+        return found
+
+    def _note(self, record: Record, message: str) -> None:
+        self.notes.append(Note(record.line or 0, message))
 
     def _read_event(self, record: Record, fields: dict[str, Any], event: Event) -> None:
         thread, model = thread_of(fields), model_of(fields)
