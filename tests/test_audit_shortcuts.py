@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from strategies import PIECES, any_texts
 
@@ -76,6 +76,7 @@ def test_findings_are_the_same_through_the_indexes(pair):
 
 
 @given(any_texts, st.booleans())
+@example("\u0e01\u0e38\u0e3a", False)
 def test_a_text_folds_the_same_whatever_its_survey_skips(text, escapes):
     assert Loose(text, escapes).folded == Loose(text, escapes, everything(text)).folded
 

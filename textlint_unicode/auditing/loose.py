@@ -168,9 +168,8 @@ def _attach_marks(pieces: list[str]) -> None:
 
 @lru_cache(maxsize=1 << 14)
 def _is_hidden(cluster: str) -> bool:
-    """Of a letter with marks, the first mark decides."""
-    has_letter = _mark.match(cluster, 1) and not _clusters(False, False, True).match(cluster)
-    return not _visible.match(cluster, 1 if has_letter else 0)
+    """The second character may be a halfwidth mark on a letter."""
+    return not _visible.search(cluster, 0, 2)
 
 
 @lru_cache(maxsize=1 << 14)

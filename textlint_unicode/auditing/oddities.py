@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ..prefilter import Dispatcher
 from ..unicode import tables
-from ..unicode.classes import CYRILLIC, GREEK, IDEOGRAPHS, LATIN
+from ..unicode.classes import CYRILLIC, GREEK, IDEOGRAPHS, LATIN, class_body, class_ranges
 from ..unicode.normal import PLAIN_PUNCTUATION
 from .strict import CODE_TRIGGER, PATH_TRIGGER, WIDE_ALPHANUMERIC
 
@@ -22,6 +22,10 @@ _ALPHANUMERIC = f"A-Za-z0-9{WIDE_ALPHANUMERIC}"
 #: What stands on each side of a space between CJK and Latin.
 AROUND_SPACING = ((f"{_UNSPACED}\u3099\u309a", _ALPHANUMERIC), (_ALPHANUMERIC, _UNSPACED))
 
+# After a low Thai or Lao vowel, a tone mark is usual and in order.
+_BUT_TONES = class_body(span for span in class_ranges(tables.LIVING_MARKS) if chr(span[0]) not in "\u0e48\u0ec8")
+_UNORDERED_MARKS = f"[{tables.LATE_MARKS}][{tables.LIVING_MARKS}]|[\u0e38\u0e39\u0eb8\u0eb9][{_BUT_TONES}]"
+
 _OTHER_ALPHABET = CYRILLIC + GREEK
 _CYRILLIC_DOUBLES = "\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0410\u0412\u0415\u041a\u041c-\u041e\u0420-\u0422\u0425"
 LOOKALIKE_TRIGGER = (
@@ -33,7 +37,7 @@ Oddities = frozenset[int]
 HIDDEN, LOOKALIKE, VISIBLE, SPACING, RARE, CODE, PATH, FAULT = range(8)
 _TRIGGERS = {
     # A space that follows another is layout, and a reader sees that.
-    HIDDEN: f"{tables.COMPOSING_TRIGGER}|[{tables.LATE_MARKS}][{tables.LIVING_MARKS}]|{CONTROL_THEN_HEX}"
+    HIDDEN: f"{tables.COMPOSING_TRIGGER}|{_UNORDERED_MARKS}|{CONTROL_THEN_HEX}"
     f"|[{tables.IGNORABLE}{HYPHENS}{SAME_LOOK}]|[^ \t\n{SPACES}][{SPACES}]",
     LOOKALIKE: LOOKALIKE_TRIGGER,
     VISIBLE: rf"[{VISIBLY_OTHER}{SPACES}]|[\\][u][0-9a-fA-F]{{4}}",

@@ -54,7 +54,8 @@ class _Records:
 
     def __iter__(self) -> Iterator[Record]:
         for block in self._blocks:
-            yield from [record.moved(self.lines, self.count) for record in block.parsed()]
+            for record in block.parsed():
+                yield record.moved(self.lines, self.count)
             self.notes += [Note(line + self.lines, text) for line, text in block.notes]
             self.lines += block.lines
             self.count += block.records
