@@ -70,7 +70,7 @@ class Lookup:
 
     def may_hold(self, text: str) -> bool:
         """False if it is nowhere, not even inside words. Once there is an index, that is left to `occurrences`."""
-        return self._uses_index() or any(text in chunk for _, chunk in self._chunks)
+        return self._uses_index() or next(self._through_search(text), None) is not None
 
     def occurrences(self, key: str) -> Iterator[Occurrence]:
         """Where a folded string with a word in it stands, with no word cut at its ends."""
@@ -85,8 +85,8 @@ class Lookup:
 
     def _uses_index(self) -> bool:
         """Make ready for one more search, and tell how it is best done."""
-        if added := self._passages[len(self._starts) - 1 :]:
-            texts = [passage.loose.folded for passage in added]
+        if len(self._starts) <= len(self._passages):
+            texts = [passage.loose.folded for passage in self._passages[len(self._starts) - 1 :]]
             position, last = self._chunks.pop() if len(self._chunks[-1][1]) < _CHUNK else (self._starts[-1], "")
             self._chunks.append((position, last + "\n".join([*texts, ""])))
             self._starts += accumulate((len(text) + 1 for text in texts), initial=self._starts.pop())

@@ -25,7 +25,7 @@ from .tasks import Done, Examiner, Message, Report, pack
 
 _RECORDS_PER_REPORT = 1000
 #: An audit reads more slowly than a check, so with larger pieces one worker would finish long after the others.
-_PIECE_SIZE = 1 << 20
+_PIECE_SIZE = 1 << 21
 
 
 class Tally(NamedTuple):
