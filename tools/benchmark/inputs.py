@@ -114,9 +114,9 @@ class Inputs:
             lines = []
             for answers in sorted(self.data.glob("datasets/*/model_answer/*.jsonl")):
                 questions = sorted(answers.parent.parent.glob("question*.jsonl"))[-1]
-                prompts = {q.get("uid") or q["question_id"]: q for q in map(json.loads, questions.open("rb"))}
+                prompts = {str(q.get("uid") or q["question_id"]): q for q in map(json.loads, questions.open("rb"))}
                 for answer in map(json.loads, answers.open("rb")):
-                    if "messages" not in answer and (question := prompts.get(answer["question_id"])):
+                    if "messages" not in answer and (question := prompts.get(str(answer["question_id"]))):
                         pair = question["turns"][0], answer["choices"][0]["turns"][0]
                         texts = [turn["content"] if isinstance(turn, dict) else turn for turn in pair]
                         answer = {
