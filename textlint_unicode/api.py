@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from .auditing import objects
 from .auditing.judge import Judge
 from .auditing.loose import Loose
-from .engine import MOST_ROUNDS
+from .engine import until_stable
 from .formats.base import StringSegment
 from .model import Error, Finding
 from .run import config
@@ -60,10 +60,7 @@ def fix_text(
 ) -> str:
     """The string with the safe fixes applied, and with `unsafe` the others too."""
     settings = _settings_of(select, extend_select, ignore, allow, normal_form)
-    for _ in range(MOST_ROUNDS):
-        if text == (text := fixed_text(text, _findings(text, settings), unsafe)):
-            break
-    return text
+    return until_stable(lambda text: fixed_text(text, _findings(text, settings), unsafe), text)
 
 
 def check_batch(batch: Any, **options: Any) -> list[list[Finding]]:

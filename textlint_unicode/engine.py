@@ -2,8 +2,8 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import repeat
 from typing import NamedTuple
 
@@ -123,7 +123,7 @@ class Engine:
     def _collision(self, segment: Segment, siblings: Siblings) -> tuple[Fault, tuple[Location, ...]] | None:
         """Also keeps a key from being fixed into another."""
         if siblings.merging is None:
-            fixed = {key: self._fully_fixed(key, segment.context) for key in siblings.keys}
+            fixed = {key: until_stable(partial(self._fixed_once, segment.context), key) for key in siblings.keys}
             counts = Counter(fixed.values())
             siblings.merging = {key for key, result in fixed.items() if counts[result] > 1}
         key = segment.text
@@ -131,12 +131,16 @@ class Engine:
             segment.fixable = False
         return siblings.collision(key) if key in siblings.twins.get(key, ())[1:] else None
 
-    def _fully_fixed(self, text: str, context: Context) -> str:
-        for _ in range(MOST_ROUNDS):
-            faults = (fault for _, fault in self.faults(text, context) if fault.replacement is not None)
-            if text == (text := spliced(text, ((f.start, f.end, f.replacement) for f in faults))):
-                break
-        return text
+    def _fixed_once(self, context: Context, text: str) -> str:
+        faults = (fault for _, fault in self.faults(text, context) if fault.replacement is not None)
+        return spliced(text, ((fault.start, fault.end, fault.replacement) for fault in faults))
+
+
+def until_stable(fix: Callable[[str], str], text: str) -> str:
+    for _ in range(MOST_ROUNDS):
+        if text == (text := fix(text)):
+            break
+    return text
 
 
 @lru_cache(maxsize=1 << 10)
