@@ -191,6 +191,7 @@ def test_a_faithful_echo_is_never_changed(before, text):
 
 
 @given(any_texts, any_texts)
+@example("", "O\ufa19\nb\uff41\U000e0068")
 def test_findings_point_at_their_text(prompt, response):
     for finding in audit(prompt + response, unicodedata.normalize("NFKC", response)):
         line = unicodedata.normalize("NFKC", response).split("\n", finding.line - 1)[-1]

@@ -419,3 +419,34 @@ def test_a_large_log_may_hold_what_only_the_standard_parser_takes(project):
     project.write({"a.jsonl": lines([{"prompt": "word " * 30_000, "completion": "ok"}]) + odd + "{oops\n"})
     assert [f["line"] for f in audited(project, "a.jsonl")] == [2]
     assert ":3: malformed record" in project.run("audit", "a.jsonl").err
+
+
+def test_a_baseline_covers_every_copy(project):
+    project.write({"a.jsonl": (log := lines(agent_log([NFC_NAME, "a.txt", "b.txt"])))})
+    project.run("audit", "a.jsonl", "--write-baseline", "b.json")
+    assert project.run("audit", "a.jsonl", "--baseline", "b.json", "--fix").returncode == 0
+    assert project.read("a.jsonl") == log
+
+
+def test_a_reply_is_no_copy_if_it_or_its_question_differs(project):
+    def record(question, word):
+        said = f"{'Well. ' * 20}{word} {NFC_NAME}{' Bye.' * 20}"
+        replies = [{"role": "assistant", "content": text} for text in ("Hello", said)]
+        return {"messages": [user("Hi"), replies[0], user(question), replies[1], user("Thanks")]}
+
+    records = [record(SHOWN, "Sure"), record(SHOWN, "Done"), record(f"{SHOWN} now", "Done"), record(SHOWN, "Done")]
+    assert [f["line"] for f in audited(project.write({"a.jsonl": lines(records)}), "a.jsonl")] == [1, 2, 3]
+
+
+def test_a_later_stream_may_take_the_id_of_one_that_was_cut_off(project):
+    opening = {"id": "a", "choices": [{"index": 0, "delta": {"role": "assistant"}}]}
+    cut, retried = openai_chunks("a", "I see")[:-1], openai_chunks("a", f" {NFC_NAME}")
+    project.write({"a.jsonl": lines([{"messages": [user()]}, *cut, {"messages": [user(NFC_NAME)]}, opening, *retried])})
+    assert "a: 0 of 2 responses" in project.run("audit", "a.jsonl").err
+
+
+@pytest.mark.parametrize("stream", [responses_events, gemini_chunks])
+def test_a_stream_may_get_its_id_only_at_its_end(project, stream):
+    records = [{"messages": [user()]}, *stream(None, NFC_NAME)[:-1], stream("a", NFC_NAME)[-1]]
+    assert len(audited(project.write({"a.jsonl": lines(records)}), "a.jsonl")) == 1
+    assert audited(project, "a.jsonl", "--fix") == [] and NFC_NAME not in project.read("a.jsonl")

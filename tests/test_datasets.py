@@ -311,3 +311,17 @@ def test_progress_bar_on_a_terminal(project):
     subprocess.run([*COMMAND, "check"], cwd=project.root, stderr=writer, env=os.environ | {"TERM": "xterm"}, check=True)
     assert b"Checking" in os.read(reader, 100_000)
     assert "Checking" not in project.run("check").err
+
+
+def test_a_list_under_a_key_hides_no_later_finding(project):
+    project.write({"a.jsonl": lines({"id": [], "t": "a\x01", "u": "\u0436"})})
+    assert project.spots("--key", "id", keys=["field"]) == [("t",)]
+
+
+def test_a_key_that_is_broken_over_lines_is_still_checked(project):
+    assert project.write({"a.json": '{"a\n\u0436 b\u202c": 1}'}).spots(keys=["rule"]) == [("bidi-control",)]
+
+
+def test_a_replacement_character_does_not_make_a_file_binary(project):
+    findings = project.write({"a.csv": "a,b\n\x01\x02\x03\x04,\ufffd x\n"}).findings()
+    assert findings[-1]["rule"] == "replacement-character"

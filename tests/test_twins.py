@@ -79,6 +79,7 @@ def test_key_collisions_are_those_of_brute_force(values, name, most, data):
     ("text", "count"),
     [
         ("\ufa19\ufa4c", 0),
+        ("\u4e00\uf961\n\u4e00\uf9db", 1),
         ("\ufa19\ufa4c \u795e\u793ex", 2),
         ("= \u0441\u043e\u0440 = copy", 0),
         ("= \u0441\u043e\u0440 = cop", 1),

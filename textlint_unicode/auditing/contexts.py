@@ -26,7 +26,7 @@ class Conversation(Shown[Place]):
     #: The turns of a prompt that are shown only after the next reply.
     later_turns: Sequence[tuple[str, Location, bool]] = ()
     #: The `trail` of its last reply.
-    trail: int | None = None
+    trail = 0
 
     def show_turn_for(self, steps: Steps) -> None:
         """Before the reply at this address."""

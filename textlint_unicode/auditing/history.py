@@ -13,20 +13,21 @@ from ..prefilter import encoded
 Reply = tuple[int, bool, str, tuple[str, ...]]
 _MARK = "mark"
 _GENERATION = 1 << 16
-_TAIL = 64
+_EDGE = 64
 
 
-def first_trail(task: str) -> int:
-    """A trail sums up the task of a conversation and its replies so far. It is the same in every process.
+def checksum(text: str) -> int:
+    """Unlike `hash`, it is the same in every process."""
+    return len(text) << 32 | crc32(encoded(text))
 
-    It leaves out the other context, which agents shorten and stamp from one request to the next.
+
+def trail_after(trail: int, asked: int, said: str) -> int:
+    """A trail sums up the replies of a conversation so far, each with the `checksum` of the text before it.
+
+    It leaves out the other context, such as a system prompt with the time in it. Of the replies to one question,
+    the length and the edges tell enough to count them.
     """
-    return len(task) << 32 | crc32(encoded(task))
-
-
-def trail_after(trail: int, said: str) -> int:
-    """Of the replies to one task, the length and the last characters tell enough."""
-    return ((trail >> 32) + len(said)) << 32 | crc32(encoded(said[-_TAIL:]), trail)
+    return hash((trail, asked, len(said), crc32(encoded(said[:_EDGE] + said[-_EDGE:]))))
 
 
 class Recent:
@@ -61,9 +62,10 @@ def counts_of(replies: Iterable[Reply], seen: Recent) -> Iterator[tuple[str, str
             yield from ((model, kind) for kind in (*kinds, "changed"))
 
 
-def marked(findings: Iterable[Finding], reply: Reply) -> Iterator[Finding]:
+def marked(findings: Iterable[Finding], reply: Reply, texts: Iterable[str]) -> Iterator[Finding]:
     """The findings of one reply, with their model and what `without_copies` needs."""
     trail, in_history, model, _ = reply
+    trail = hash((trail, *map(checksum, texts)))
     for number, found in enumerate(findings):
         yield found._replace(details=(found.details or {}) | {"model": model, _MARK: (trail, number, in_history)})
 

@@ -1,9 +1,8 @@
 """Takes the records of a log in order, and judges each response by what came before it."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
 from functools import partial
-from itertools import groupby, repeat
+from itertools import groupby
 from typing import Any
 
 from ..formats.base import Note, Record
@@ -11,7 +10,7 @@ from ..model import Finding
 from .contexts import Contexts, Conversation, Prompt, Prompts, is_request, location_of, thread_of
 from .events import Event, events_of
 from .fields import Fields
-from .history import Recent, Reply, first_trail, marked, trail_after
+from .history import Recent, Reply, marked, trail_after
 from .judge import Judge, Place, show
 from .segments import Stored
 from .shapes import CONTEXT, NEW_CONVERSATION, Part, Steps, ids_of, model_of, parts_of_response
@@ -99,27 +98,26 @@ class Log:
         conversation = self._contexts.current
         for parts in _replies_in(said):
             conversation.show_turn_for(parts[0].steps)
-            self._judge_reply(record, zip(parts, repeat(record.segment)), conversation, self._model, in_history)
+            located: list[Located] = [(part, record.segment) for part in parts]
+            self._judge_reply(record, located, conversation, self._model, in_history)
 
     def _judge_reply(
-        self, record: Record, parts: Iterable[Located], conversation: Conversation, model: str, in_history: bool
+        self, record: Record, parts: list[Located], conversation: Conversation, model: str, in_history: bool
     ) -> None:
         if conversation.passages:
             self.paired = True
         else:
             self._note(record, f"the response in {_named(record)} is unpaired: it has no prompt")
-        trail = conversation.trail
-        if trail is None:
-            trail = first_trail(conversation.passages[-1].text if conversation.passages else "")
+        trail, asked = conversation.trail, conversation.passages[-1].checksum if conversation.passages else 0
         judge = self._findings_in_history if in_history else self._judge.findings
         found: list[Finding] = []
         for part, stored in parts:
-            trail = trail_after(trail, part.text)
+            trail = trail_after(trail, asked, part.text)
             found += judge(part, conversation, self._path, stored)
         conversation.trail = trail
         self._replies.append(reply := (trail, in_history, model, _kinds_in(found) if found else ()))
         if found:
-            self._findings += marked(found, reply)
+            self._findings += marked(found, reply, (part.text for part, _ in parts))
 
     def _findings_in_history(self, part: Part, shown: Shown[Place], path: str, stored: Stored) -> list[Finding]:
         """What was clean in the last request is clean in this one. A fault needs a fix in each."""
@@ -135,7 +133,9 @@ class Log:
     def _read_event(self, record: Record, fields: dict[str, Any], event: Event) -> None:
         thread, model = thread_of(fields), model_of(fields)
         if event.deltas or event.starts_stream:
-            keys = [key := Key(thread, event.ids[0] if event.ids else None, event.choice)]
+            keys = [key := self._streams.continued_by(event, thread)]
+            if key in self._streams and self._starts_anew(self._streams[key], event):
+                self._end(keys)
             if key not in self._streams:
                 self._streams[key] = Stream(record, self._contexts.of_stream(fields), self._model)
         else:
@@ -147,6 +147,11 @@ class Log:
                 stream.model = model
         if event.ends_stream and keys:
             self._end(keys)
+
+    def _starts_anew(self, stream: Stream, event: Event) -> bool:
+        """A retry or a mock may give the id of a stream that was cut off to the answer of a later request."""
+        opens = event.starts_stream and not (event.deltas or event.ends_stream)
+        return opens and not stream.is_empty and stream.conversation is not self._contexts.current
 
     def _end(self, keys: list[Key]) -> None:
         """Judge these streams as one response."""

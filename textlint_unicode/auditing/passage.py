@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from .history import checksum
 from .loose import Loose, Spot
 from .oddities import oddities
 from .words import word_spans
@@ -28,6 +29,7 @@ class Passage:
     def __init__(self, text: str) -> None:
         self.text = text
         self.oddities = oddities(text)
+        self.checksum = checksum(text)
 
     @cached_property
     def loose(self) -> Loose:

@@ -61,13 +61,18 @@ class Key(NamedTuple):
 class OpenStreams(dict[Key, Stream]):
     """In the order in which they started."""
 
+    def continued_by(self, event: Event, thread: str | None) -> Key:
+        """The stream that the deltas of an event belong to. It may be a new one."""
+        own = Key(thread, event.ids[0] if event.ids else None, event.choice)
+        return next(iter(self.named_by(event, thread)), own) if event.ids and event.ends_stream else own
+
     def named_by(self, event: Event, thread: str | None) -> list[Key]:
-        """An event without ids speaks of every stream of its thread."""
-        if event.ids:
-            return [
-                key for key in (Key(thread, name, event.choice) for name in dict.fromkeys(event.ids)) if key in self
-            ]
-        return [key for key in self if thread in (None, key.thread) and key.choice == event.choice]
+        """An event without ids speaks of every stream of its thread. Some streams get their id only at their end."""
+        if not event.ids:
+            return [key for key in self if thread in (None, key.thread) and key.choice == event.choice]
+        named = [key for name in dict.fromkeys(event.ids) if (key := Key(thread, name, event.choice)) in self]
+        nameless = Key(thread, None, event.choice)
+        return named or ([nameless] if nameless in self else [])
 
     def ended_by(self, conversation: Conversation) -> list[Key]:
         """Those that a record of this conversation ends, if it is no event. Without ids, none outlasts it."""

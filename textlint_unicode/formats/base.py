@@ -91,6 +91,8 @@ class StringSegment(Segment):
     _line = 1
 
     def place(self, start: int, end: int, replacement: str | None) -> Place:
+        if start < self._position:
+            self._position, self._line_start, self._line = 0, 0, 1
         self._line += self.text.count("\n", self._position, start)
         self._line_start = self.text.rfind("\n", self._position, start) + 1 or self._line_start
         self._position = start

@@ -58,7 +58,7 @@ def is_binary(head: bytes) -> bool:
 def is_surely_binary(head: bytes) -> bool:
     """A stricter test, for a file whose name says that it is text."""
     controls = len(head) - len(head.translate(None, _CONTROLS))
-    is_utf8 = "\ufffd" not in head.decode("utf-8", "replace")[:-1]
+    is_utf8 = not re.search("[\udc80-\udcff]", head.decode("utf-8", "surrogateescape")[:-3])
     return head.count(0) > len(head) // 2 or (not is_utf8 and controls > len(head) // 20)
 
 

@@ -157,16 +157,17 @@ class DocumentBlock(JsonBlock):
 
     def segments(self) -> Iterator[Segment]:
         walker = self._walker()
-        hit = self.next_hit(0)
-        record = 1
-        for token in walker.tokens(self.size) if hit is not None else ():
-            walker.skip_before = hit or 0
+        hit, record = self.next_hit(0), 1
+        for token in walker.tokens(self.size):
+            if hit is None:
+                return
+            walker.skip_before = hit
             record += self.document.is_array and token[0] == b"," and len(walker.stack) == 1
-            if hit is not None and token.end() > hit:
-                if token.lastgroup != "mark":
-                    yield self.segment(token, walker, record)
-                if (hit := self.next_hit(token.end())) is None:
-                    return
+            # In a malformed document, the hit of a key may start in what is no string.
+            is_stray = token.lastgroup == "other" and not token[0].isascii()
+            if token.lastgroup != "mark" and (token.end() > hit or is_stray):
+                yield self.segment(token, walker, record)
+            hit = self.next_hit(token.end()) if token.end() > hit else hit
 
     def parsed(self) -> Iterator[Record]:
         for number, (start, end) in enumerate(self._elements() if self.document.is_array else [(0, self.size)], 1):

@@ -99,7 +99,7 @@ def json_spelling(keys: tuple[str, ...], levels: Levels | None = None) -> Spelli
         triggers = [with_escapes(trigger), f"[{LINE_SEPARATORS}]", f'{unusual}{_IN_STRING}"{space}:']
         for leaf in map(leaf_of, keys):
             name = with_escapes(literally(leaf))
-            earlier_items = rf'(?:\[(?:[^"{{}}\n]|"{_IN_STRING}")*?)?'
+            earlier_items = rf'(?:\[(?:[^"{{}}:\n]|"{_IN_STRING}")*?)?'
             lead = "" if "*" in leaf else f'{name}"{space}:{space}{earlier_items}"{_IN_STRING}?'
             triggers.append(lead + unusual)
         return "|".join(triggers)

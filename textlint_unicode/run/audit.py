@@ -60,7 +60,10 @@ class Audit(Check):
         """Here a tokenizer only tells whether the model could see a difference."""
 
     def findings(self) -> Iterator[Finding]:
-        """A fault is reported once, however many histories hold it. `edits` has every copy."""
+        """A fault is reported once, however many histories hold it. Fixes and baselines need every copy."""
+        if self.settings.write_baseline:
+            yield from super().findings()
+            return
         copies = 0
         for finding in without_copies(super().findings()):
             if finding:

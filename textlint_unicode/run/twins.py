@@ -68,9 +68,9 @@ def _right(key: Key, texts: Collection[str], counts: Counter[tuple[Key, str]]) -
     twin = spelling_of(key[1])
     if twin in texts:
         return twin
-    # A finding on one ideograph of a pair is no spelling of the pair.
-    whole = [text for text in texts if fold(text) == fold(twin)]
-    return max(whole, key=lambda text: counts[key, text]) if len(whole) > 1 else None
+    # In Han a finding is on one ideograph of a pair, and the two of a pair are no spellings of each other.
+    folds = Counter(map(fold, texts))
+    return max((text for text in texts if folds[fold(text)] > 1), key=lambda text: counts[key, text], default=None)
 
 
 class Twins:
