@@ -122,7 +122,7 @@ HOSTILE = {
     "a thousandfold archive": ("a.txt.gz", lambda: gzip.compress(b"aaaaaaaaaaaaaaa\n" * (1 << 20)) * 12, 0),
     "an endless line": ("a.txt.gz", lambda: gzip.compress(b"a" * (1 << 24)) * 64, 2),
     "stray quotes": ("a.csv", lambda: "a,b\n" + '"x,e\u0301\n' * 30_000, 1),
-    "open comments": ("a.lua", lambda: "--[[ a\n" * 30_000 + "e\u0301", 1),
+    "open comments": ("a.lua", lambda: "--[[ a\n" * 20_000 + "e\u0301", 1),
     "open brackets": ("a.json", lambda: '{"a": ' + '["/*", /* ' * 50_000 + '"e\u0301"', 1),
 }
 

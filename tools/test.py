@@ -13,7 +13,7 @@ if not PYTHON.exists():
     venv.create(ROOT / ".venv", with_pip=True)
 for command in (
     ["pip", "install", "--quiet", "--editable", ".[test]"],
-    ["pytest", "-n", "auto", *sys.argv[1:]],
+    ["pytest", "-n", "auto", "--dist", "worksteal", *sys.argv[1:]],
 ):
     if status := subprocess.call([PYTHON, "-m", *command], cwd=ROOT):
         sys.exit(status)
