@@ -126,9 +126,7 @@ def _parts_of_object(value: dict[str, Any], steps: Steps, kind: int, signed: boo
         parts += _attachments(value, steps, signed)
     for name, author in fields:
         inner = value[name]
-        if (
-            type(inner) is str and inner[:1] not in _MAY_OPEN_JSON and name != "choices"
-        ):  # The usual case, with no call.
+        if type(inner) is str and inner[:1] not in _MAY_OPEN_JSON and name != "choices":  # It spares a call.
             parts.append(Part(kind if author is None else author, (*steps, name), inner, signed))
         elif name == "history" and isinstance(inner, list) and all(isinstance(pair, list) for pair in inner):
             for number, pair in enumerate(inner):  # Alpaca: a prompt and its reply.

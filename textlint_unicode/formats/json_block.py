@@ -106,12 +106,9 @@ class JsonBlock(StreamBlock):
 
         def stored(steps: tuple[Any, ...]) -> Segment:
             walker = Walker(self.data, self.offset, (Frame(0, 0),) * self.outer_frames, start)
-            for token in () if strings else walker.tokens(end):
+            for token in () if strings else walker.tokens(end, is_valid=True):
                 if token.lastgroup == "string":
-                    strings[tuple(walker.steps[self.outer_frames :])] = (
-                        token,
-                        Walker(b"", 0, tuple(walker.stack)),
-                    )
+                    strings[tuple(walker.steps[self.outer_frames :])] = token, Walker(b"", 0, tuple(walker.stack))
             return self.segment(*strings[steps], number)
 
         return Record(value, line, number, stored)

@@ -107,12 +107,12 @@ class Inputs:
 
         return self.made(f"{megabytes}-{name}", write)
 
-    def log(self, copies: int) -> Path:
-        """Real prompts with the answers of sixteen models, as chat logs."""
+    def log(self, copies: int, benchmark: str = "*") -> Path:
+        """Real prompts with the answers of real models, as chat logs."""
 
         def write(path: Path) -> None:
             lines = []
-            for answers in sorted(self.data.glob("datasets/*/model_answer/*.jsonl")):
+            for answers in sorted(self.data.glob(f"datasets/{benchmark}/model_answer/*.jsonl")):
                 questions = sorted(answers.parent.parent.glob("question*.jsonl"))[-1]
                 prompts = {str(q.get("uid") or q["question_id"]): q for q in map(json.loads, questions.open("rb"))}
                 for answer in map(json.loads, answers.open("rb")):

@@ -176,9 +176,15 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
     "check: JSONL, a finding in every record, 2 GB": lambda inputs: dataset(inputs, "faulty.jsonl", megabytes=2000),
     **{
         f"tokenizer rules: {model.partition('/')[2]}, 13 MB": lambda inputs, model=model: token_rules(inputs, model)
-        for model in ("google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base", "openai-community/gpt2")
+        for model in (
+            "google-bert/bert-base-uncased",
+            "google-bert/bert-base-multilingual-cased",
+            "FacebookAI/xlm-roberta-base",
+            "openai-community/gpt2",
+        )
     },
     "audit: chat log, 100 MB": lambda inputs: audit(inputs.log(10)),
+    "audit: English chat log, 100 MB": lambda inputs: audit(inputs.log(23, "arena-hard")),
     "audit: 1,000 turns": lambda inputs: audit(inputs.conversation(1000, 0)),
     "audit: 4,000 turns": lambda inputs: audit(inputs.conversation(4000, 0)),
     "audit: 1 MB of context": lambda inputs: audit(inputs.conversation(100, 1 << 20)),
