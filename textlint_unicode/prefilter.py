@@ -77,8 +77,12 @@ class TriggerScanner:
             return None
         if end > start and not (self._record and data[end - 1] == ord("\n")):
             return end - 1
-        end = _compiled(f"(?:{self._character})*").match(data, end, stop).end()
+        end = self._match_valid(data, end, stop).end()
         return None if end == stop else end
+
+    @cached_property
+    def _match_valid(self) -> Any:
+        return _compiled(f"(?:{self._character})*").match
 
 
 class Dispatcher:

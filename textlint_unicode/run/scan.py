@@ -174,12 +174,16 @@ class Scan:
 
     def _planned(self, opened: Opened, alone: bool) -> Iterator[Piece]:
         size = min(PIECE_SIZE, max(opened.signature.size // (self._executor.jobs * 4), SMALLEST_PIECE))
+        pieces = self._examiner.pieces(opened.source, size, alone)
+        # The pieces of a compressed file hold its text, so they cannot be kept.
+        if not alone or is_compressed(opened.source):
+            yield from pieces
+            return
         plan = []
-        for piece in self._examiner.pieces(opened.source, size, alone):
-            plan.append(piece._replace(data=None))
+        for piece in pieces:
+            plan.append(piece)
             yield piece
-        if alone and not is_compressed(opened.source):
-            self._plans[opened] = plan
+        self._plans[opened] = plan
 
     def _collect(self, messages: Iterable[Message]) -> None:
         for message in messages:
