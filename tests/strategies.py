@@ -29,7 +29,7 @@ class UnfilteredEngine(Engine):
     def faults(self, text, context):
         offset = 0
         for line in text.split("\n"):
-            for name, fault in self._line_faults(line, self._rules, context):
+            for name, fault in self._line_faults(line, self._rules, context._replace(in_value=(text, offset))):
                 yield name, fault._replace(start=fault.start + offset, end=fault.end + offset)
             offset += len(line) + 1
 

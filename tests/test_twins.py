@@ -9,11 +9,13 @@ from unittest import mock
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from strategies import Unfiltered
 from support import in_process
 
 from textlint_unicode import check_text
-from textlint_unicode.run import shuffle, twin_search, twin_stage
-from textlint_unicode.unicode.normal import fold
+from textlint_unicode.rules.normalization import LETTERS_BY_NUKTA
+from textlint_unicode.run import nuktas, scan, shuffle, tasks, twin_search, twin_stage
+from textlint_unicode.unicode.normal import fold, normalize
 
 WORDS = [
     *(
@@ -87,3 +89,54 @@ def test_key_collisions_are_those_of_brute_force(values, name, most, data):
 )
 def test_only_the_whole_word_is_a_twin(text, count):
     assert len(check_text(text)) == len(in_process("a.txt", text)[0]) == count
+
+
+def test_each_nukta_is_listed_with_the_letters_that_split_into_it():
+    split = defaultdict(str)
+    for letter in map(chr, range(0x900, 0xE00)):
+        if len(normal := normalize("NFC", letter)) > 1:
+            split[normal[1]] += letter
+    assert split == LETTERS_BY_NUKTA
+
+
+@given(st.lists(texts | st.sampled_from(["\u095b", "\u091c\u093c"]), max_size=5), st.booleans(), st.data())
+def test_the_shortcut_for_text_without_nuktas_changes_nothing(values, as_json, data):
+    name, lines = "a.txt", ["\u09b9\u09df \u095b", *values]
+    if as_json:
+        name, lines = "a.jsonl", [f'{{"t": {data.draw(in_json(line))}}}' for line in lines]
+    stored = "\n".join(lines)
+    with (
+        mock.patch.object(nuktas, "_SAMPLE", len(lines[0].encode())),
+        mock.patch.object(scan, "MANY_BYTES", 0),
+        mock.patch.object(tasks, "SMALL_FILE", 0),
+        mock.patch.object(nuktas, "_WithoutNuktas", wraps=nuktas._WithoutNuktas) as quicker,
+    ):
+        assert in_process(name, stored, jobs=1, fix=True) == in_process(name, stored, Unfiltered, jobs=1, fix=True)
+    assert quicker.called
+
+
+@pytest.mark.parametrize(("last", "count"), [("\u09b9\u09df", 0), ("\u09b8\u09ae\u09af\u09bc", 1)])
+def test_a_nukta_at_the_end_of_a_large_file_is_not_missed(last, count):
+    lines = ["\u09b8\u09ae\u09df cafe\u0301", *["filler " * 100] * 4000, last]
+    findings, _ = in_process("a.jsonl", "".join(json.dumps({"t": line}) + "\n" for line in lines), jobs=2)
+    assert [(f.rule, f.record) for f in findings] == [("mixed-spelling", 1)] * count + [("not-normalized", 1)]
+
+
+DOUBLE = "\u0412\u0435\u0441\u0430"
+near_doubles = st.lists(st.sampled_from([DOUBLE, "\u041e\u041e\u041e", *' ,."\n*x\u0436\u0430', "x" * 78]), max_size=10)
+
+
+@given(st.lists(near_doubles.map("".join), max_size=3), st.sampled_from(["a.jsonl", "a.csv"]), st.data())
+def test_the_trigger_for_datasets_misses_no_double(values, name, data):
+    values = [*values, "Beca OOO"]
+    table = io.StringIO()
+    csv.writer(table).writerows([("a", "b"), *((value, "\u0436") for value in values)])
+    lines = "".join(f'[{data.draw(in_json(value))},"\u0436"]\n' for value in values)
+    stored = table.getvalue() if name == "a.csv" else lines
+    assert in_process(name, stored) == in_process(name, stored, Unfiltered)
+
+
+@pytest.mark.parametrize(("lead", "count"), [("\u0421\u043b\u043e\u0438:", 0), ("Layers:", 1)])
+def test_a_double_alone_on_its_line_belongs_to_the_language_of_its_value(lead, count):
+    stored = json.dumps({"ru": f"{lead}\n1. {DOUBLE}\n", "es": "Beca"})
+    assert len(in_process("a.jsonl", stored)[0]) == count

@@ -45,11 +45,15 @@ class Engine:
         normal_form: str = "NFC",
         allowed: Allowed | None = None,
         keys: tuple[str, ...] = (),
+        for_dataset: bool = False,
     ) -> None:
         self._keys = keys
         self.selected = frozenset(rule.name for rule in rules)
         self._rules = [rule for rule in rules if rule.check]
-        self._triggers = [(normal_form == "NFD" and rule.nfd_trigger) or rule.trigger for rule in self._rules]
+        self._triggers = [
+            (normal_form == "NFD" and rule.nfd_trigger) or (for_dataset and rule.dataset_trigger) or rule.trigger
+            for rule in self._rules
+        ]
         self._dispatcher = Dispatcher(self._triggers)
         self._scanners: dict[Spelling, Scanner] = {}
         self._allowed = allowed if allowed and any(allowed) else None
@@ -79,7 +83,8 @@ class Engine:
             start, end = data.rfind(b"\n", 0, max(hit, byte)) + 1, data.index(b"\n", max(hit, byte))
             offset += len(data[byte:start].decode("utf-8", "surrogatepass"))
             line = data[start:end].decode("utf-8", "surrogatepass")
-            for name, fault in self._line_faults(line, self.triggered(line), context):
+            place = context._replace(in_value=(text, offset)) if context.dataset_value else context
+            for name, fault in self._line_faults(line, self.triggered(line), place):
                 yield name, fault.moved(offset)
             byte, offset = end + 1, offset + len(line) + 1
 

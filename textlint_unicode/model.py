@@ -43,6 +43,8 @@ class Context(NamedTuple):
     normal_form: str = "NFC"
     program_source: bool = False
     dataset_value: bool = False
+    #: In a dataset, the whole value and where the line starts in it, if the value has several lines.
+    in_value: tuple[str, int] | None = None
     #: U+DC80 to U+DCFF stand for bytes that are not UTF-8, as with errors="surrogateescape".
     escaped_bytes: bool = False
     from_encoding: str | None = None
@@ -87,6 +89,8 @@ class Rule(NamedTuple):
     masks: bool = False
     #: Replaces `trigger` when the normal form is NFD.
     nfd_trigger: str = ""
+    #: Replaces it where each value ends in a quote or a line end, for a rule that finds less in datasets.
+    dataset_trigger: str = ""
 
 
 class Location(NamedTuple):

@@ -42,7 +42,9 @@ _CAPITAL_DOUBLES = (
 )
 # Shorter words have twins by chance.
 _DOUBLE = f"[{_SMALL_DOUBLES}{_CAPITAL_DOUBLES}]{{3,}}"
-_NATIVE_LETTER = f"[{CYRILLIC}{GREEK}--[{_SMALL_DOUBLES}{_CAPITAL_DOUBLES}]]"
+_NATIVE = without(CYRILLIC + GREEK, _SMALL_DOUBLES + _CAPITAL_DOUBLES)
+#: In a dataset, a double with a native letter this near is an ordinary word.
+_NEAR = 80
 _ASCII_DOUBLE = "[aceopxy]{3,}"
 _NAME_WITH_ENDING = "[a-z]?[A-Z][A-Za-z]+[b-df-hj-np-tv-xze](?:[\u0430\u0435\u0443]|\u0430\u0445)"
 #: A longer run of letters is data, such as a genome.
@@ -70,13 +72,20 @@ _MIXED = "|".join(
     ]
 )
 _HOME = CYRILLIC + GREEK
-_DOUBLE_OUT_OF_PLACE = "|".join(
+_AFTER_STRANGER = f"(?:{not_after(_HOME + ' ')}|{not_after(_HOME)}[ ])"
+_ASCII_OUT_OF_PLACE = f"[{CYRILLIC}][ ]{_ASCII_DOUBLE}[ ][{CYRILLIC}]"
+_OUT_OF_PLACE = "|".join(
     [
-        f"(?:{not_after(_HOME + ' ')}|{not_after(_HOME)}[ ]){_DOUBLE}"
-        f"(?:{not_before(_HOME + ' ')}|[ ]{not_before(_HOME)})",
+        f"{_AFTER_STRANGER}{_DOUBLE}(?:{not_before(_HOME + ' ')}|[ ]{not_before(_HOME)})",
         f"{not_after(_HOME)}[{_CAPITAL_DOUBLES}]{{3,}}{not_before(_HOME)}",
-        f"[{CYRILLIC}][ ]{_ASCII_DOUBLE}[ ][{CYRILLIC}]",
+        _ASCII_OUT_OF_PLACE,
     ]
+)
+_VALUE_END = '[\n"]'
+_NOT_NATIVE = f'[^{_NATIVE}\n"]'
+_OUT_OF_PLACE_IN_DATASET = (
+    f'{_AFTER_STRANGER}{_DOUBLE}(?:[^{_HOME}\n"](?:{_NOT_NATIVE}{{6}}|{_NOT_NATIVE}{{0,5}}(?:{_VALUE_END}|\\z))'
+    f"|{_VALUE_END}|\\z)|{_ASCII_OUT_OF_PLACE}"
 )
 _CANDIDATES = f"{_MIXED}|{not_after(_HOME)}{_DOUBLE}{not_before(_HOME)}|[ ]{_ASCII_DOUBLE}[ ]"
 
@@ -185,6 +194,10 @@ def _mixed_word(line: str, start: int, end: int) -> Fault | None:
     return Fault(start, end, f"the {script} word {quoted(word)} holds {name(stranger)}", right)
 
 
+def _has_native_near(start: int, end: int, value: str, line_start: int) -> bool:
+    return bool(compiled(f"[{_NATIVE}]").search(value, max(line_start + start - _NEAR, 0), line_start + end + _NEAR))
+
+
 def _double(line: str, start: int, end: int, context: Context) -> Fault | None:
     """A word that another script spells identically. It is a fault only if that twin occurs too."""
     word = line[start:end]
@@ -195,8 +208,7 @@ def _double(line: str, start: int, end: int, context: Context) -> Fault | None:
         if at_home and not word.isupper():
             return None
         # In a large dataset every short word has a twin somewhere, so there it must stand out more.
-        nearby = compiled(_NATIVE_LETTER).search(line, max(start - 80, 0), end + 80)
-        if context.dataset_value and (at_home or nearby):
+        if context.dataset_value and (at_home or _has_native_near(start, end, *context.in_value or (line, 0))):
             return None
     elif compiled(f"(?<=[{CYRILLIC}] ){_ASCII_DOUBLE}(?= [{CYRILLIC}])").match(line, start):
         script, other, at_home = "Latin", "Cyrillic", False
@@ -224,6 +236,7 @@ CONFUSABLE = Rule(
     "symbols, escapes and placeholders before a word, and Latin beside CJK. The unsafe fix goes toward "
     "the word's own script.",
     "p\u0430ypal",
-    f"{_MIXED}|{_DOUBLE_OUT_OF_PLACE}",
+    f"{_MIXED}|{_OUT_OF_PLACE}",
     _check,
+    dataset_trigger=f"{_MIXED}|{_OUT_OF_PLACE_IN_DATASET}",
 )

@@ -6,15 +6,29 @@ from functools import lru_cache
 
 from ..model import Context, Fault, Rule
 from ..unicode import tables
-from ..unicode.classes import SPACED_WORD, compiled
+from ..unicode.classes import SPACED_WORD, compiled, without
 from ..unicode.display import contrast, names, quoted
 from ..unicode.normal import normalize
 
 _TYPED = tables.TYPED_PRECOMPOSED
 _ATTACHING = r"[\P{ccc=0}\p{NFC_QC=M}\u0f73\u0f75\u0f81]"
-_SUSPECTS = f"[{_TYPED}]|[{tables.LATE_MARKS}][{tables.LIVING_MARKS}]"
 _WORDS = rf"(?P<ideograph>[\p{{Han}}&&\p{{NFC_QC=N}}])|{SPACED_WORD}"
 _LONGEST_WORD = 64
+#: Devanagari, Bengali, Gurmukhi and Oriya letters that NFC splits into a base letter and this mark.
+LETTERS_BY_NUKTA = {
+    "\u093c": "\u0958\u0959\u095a\u095b\u095c\u095d\u095e\u095f",
+    "\u09bc": "\u09dc\u09dd\u09df",
+    "\u0a3c": "\u0a33\u0a36\u0a59\u0a5a\u0a5b\u0a5e",
+    "\u0b3c": "\u0b5c\u0b5d",
+}
+
+
+def suspects_besides(letters: str) -> str:
+    """The trigger for spellings that may have a twin."""
+    return f"[{without(_TYPED, letters) if letters else _TYPED}]|[{tables.LATE_MARKS}][{tables.LIVING_MARKS}]"
+
+
+_SUSPECTS = suspects_besides("")
 
 
 def _clusters(form: str, line: str) -> Iterator[tuple[int, int]]:

@@ -10,6 +10,7 @@ from ..model import Edit, Entry, Finding, Source
 from .executors import Executor
 from .ledger import Ledger
 from .names import Names
+from .nuktas import RuleExaminer
 from .scan import FileResult, Gather, Plans, Progress, Scan, no_progress
 from .scratch import Scratch
 from .settings import Settings
@@ -26,7 +27,7 @@ class Check:
         self.settings = settings
         self.ledger = Ledger()
         self.scratch = Scratch()
-        self.examiner = Examiner(settings)
+        self.examiner: Examiner = RuleExaminer(settings)
         self.results: dict[str, FileResult] = {}
         self.name_findings: dict[str, list[Finding]] = {}
         #: Old and new paths of what a fix renamed, innermost first.

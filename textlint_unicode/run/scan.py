@@ -14,7 +14,7 @@ from .config import unknown
 from .executors import Executor
 from .ledger import Ledger
 from .scratch import Handle, Scratch
-from .tasks import Done, Examiner, Message, Opened, Report, Unread, pack
+from .tasks import Done, Examiner, Message, NoShortcut, Opened, Report, Unread, pack
 
 PIECE_SIZE = 1 << 22
 SMALLEST_PIECE = 1 << 18
@@ -150,8 +150,17 @@ class Scan:
         self._collect(self._executor.map(self._examiner.read_entries, batches, len(first) > MANY_FILES))
         total = sum(opened.signature.size for opened in self._large)
         with progress(self._examiner.label, total) as self._advance:
-            self._collect(self._executor.map(self._examiner.read_pieces, self._tasks(), total > MANY_BYTES))
+            quicker = self._examiner.shortcut(self._large[0].source) if total > MANY_BYTES else None
+            try:
+                self._read_large(quicker or self._examiner, total)
+            except NoShortcut:
+                self._large = [opened for opened in self._large if not self.files[opened.source.path].unread]
+                self.files |= {source.path: FileResult(source, sign, self._scratch) for source, sign, _ in self._large}
+                self._read_large(self._examiner, total)
         return self.files
+
+    def _read_large(self, examiner: Examiner, total: int) -> None:
+        self._collect(self._executor.map(examiner.read_pieces, self._tasks(), total > MANY_BYTES))
 
     def _tasks(self) -> Iterator[list[Piece]]:
         alone = len(self._large) < self._executor.jobs
@@ -187,6 +196,8 @@ class Scan:
 
     def _collect(self, messages: Iterable[Message]) -> None:
         for message in messages:
+            if isinstance(message, NoShortcut):
+                raise message
             if isinstance(message, Ledger):
                 self._ledger.add(message)
             elif isinstance(message, Opened):

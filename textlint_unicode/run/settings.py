@@ -142,5 +142,6 @@ def allowed_from(entries: tuple[str, ...]) -> Allowed:
 
 
 @cache
-def engine_for(settings: Settings) -> Engine:
-    return Engine(settings.rules, settings.normal_form, allowed_from(settings.allow), settings.key)
+def engine_for(settings: Settings, for_dataset: bool = False, rules: tuple[Rule, ...] = ()) -> Engine:
+    allowed = allowed_from(settings.allow)
+    return Engine(rules or settings.rules, settings.normal_form, allowed, settings.key, for_dataset)

@@ -67,7 +67,11 @@ class Done(NamedTuple):
     share: float
 
 
-Message = Done | Opened | Report | Unread | Ledger
+class NoShortcut(Exception):
+    """What a quicker examiner assumes does not hold, so whatever it has reported is void."""
+
+
+Message = Done | Opened | Report | Unread | Ledger | NoShortcut
 
 
 class Examiner:
@@ -80,17 +84,25 @@ class Examiner:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._engines: dict[int, Engine] = {}
+        self._engines: dict[tuple[int, bool], Engine] = {}
 
     def __getstate__(self) -> object:
         return self.__dict__ | {"_engines": {}}
 
     def engine(self, path: str) -> Engine:
         settings = self.settings.for_path(path)
+        for_dataset = formats.parts_values_plainly(path) and not settings.commit_message
         # Hashing the settings for every file would show in the time of a large tree.
-        if (engine := self._engines.get(id(settings))) is None:
-            engine = self._engines[id(settings)] = engine_for(settings)
+        if (engine := self._engines.get((id(settings), for_dataset))) is None:
+            engine = self._engines[id(settings), for_dataset] = self.new_engine(settings, for_dataset)
         return engine
+
+    def new_engine(self, settings: Settings, for_dataset: bool) -> Engine:
+        return engine_for(settings, for_dataset)
+
+    def shortcut(self, source: Source) -> "Examiner | None":
+        """An examiner that is quicker on files like this one, and may raise `NoShortcut`."""
+        return None
 
     def document(self, source: Source) -> Document:
         settings = self.settings.for_path(source.path)
@@ -163,6 +175,8 @@ class Examiner:
                     yield from self.reports(path, block)
             except (NotText, Error, OSError) as error:
                 yield self.unread(path, error)
+            except NoShortcut as failure:
+                yield failure
             yield Done(path, piece.share)
 
     def unread(self, path: str, error: Exception) -> Unread:
