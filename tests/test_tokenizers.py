@@ -5,6 +5,7 @@ import re
 import unicodedata
 import zlib
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import pytest
 import tokenizers
@@ -14,7 +15,7 @@ from support import NFC_NAME, NFD_NAME, data_folder, downloaded, in_process
 
 from textlint_unicode.model import Error
 from textlint_unicode.run.tokens import stage
-from textlint_unicode.tokenizer import words
+from textlint_unicode.tokenizer import bulk, words
 from textlint_unicode.tokenizer.adapter import load
 from textlint_unicode.tokenizer.sources import companion
 
@@ -95,6 +96,38 @@ def test_words_equal_those_of_a_regular_expression(repeats):
     firsts = {word[0]: word.start() for word in reversed(list(WORD.finditer(text)))}
     expected = [(word, firsts[word], times) for word, times in Counter(WORD.findall(text)).items()]
     assert list(words.distinct_words(text).listed()) == expected
+
+
+@pytest.mark.parametrize("name", [BERT, XLMR, "FacebookAI/roberta-base", "google-t5/t5-small", "builtin:nfkc"])
+@given(
+    st.lists(
+        st.lists(st.sampled_from([*"a\xe9 \n[<\u200b\u4e2d😡", "[PAD]", "<s>", "\uff1cs\uff1e"]), max_size=4).map(
+            "".join
+        ),
+        min_size=1,
+    )
+)
+def test_joined_texts_get_the_ids_that_they_get_alone(name, texts):
+    tokenizer = load(downloaded(name) if "/" in name else name)
+    alone, together = tokenizer.ids_of_each(texts), bulk.encoded(tokenizer, texts)
+    assert together.sizes.tolist() == list(map(len, alone))
+    assert together.has_unknown.tolist() == [tokenizer.unknown_id in ids for ids in alone]
+    keys = together.keys.tolist()
+    assert list(map(keys.index, keys)) == list(map(alone.index, alone))
+
+
+def test_a_model_that_marks_only_the_start_of_a_text_is_not_given_joined_texts(project):
+    spec = json.loads(Path(companion(downloaded("google-t5/t5-small"), "tokenizer.json")).read_bytes())
+    spec["pre_tokenizer"] = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first", "split": True}
+    project.write({"tokenizer.json": json.dumps(spec), "a.txt": "\ufb01sh and fish"})
+    (finding,) = project.findings("a.txt", "--tokenizer", "tokenizer.json", "--select", "token-collapse")
+    assert finding["details"]["spellings"] == ["\ufb01sh", "fish"]
+
+
+def test_a_value_of_one_token_does_not_take_the_place_of_a_word(project):
+    assert library_ids(XLMR, ["v", "et"]) == [(81,), (82,)]
+    (finding,) = found(project.write({"a.jsonl": values("et", "a v", "b \U0001d463")}), XLMR, "token-collapse")
+    assert (finding["line"], finding["column"]) == (3, 10)
 
 
 def test_word_groups_and_their_places_equal_brute_force(project):
@@ -264,6 +297,14 @@ def test_an_uncovered_language_gets_one_sentence(project, language):
     project.write({"a.txt": (data_folder("udhr") / f"{language}.txt").read_bytes()})
     (finding,) = found(project, BERT, "token-loss,token-collapse")
     assert "does not cover" in finding["message"]
+
+
+def test_each_uncovered_script_of_a_mixed_file_gets_one_sentence(project):
+    thai, chinese, english = ((data_folder("udhr") / f"{key}.txt").read_bytes() for key in ("tha", "cmn_hans", "eng"))
+    project.write({"a.txt": thai + chinese + english * 5 + "☃ ☂".encode()})
+    findings = found(project, BERT, "token-loss,token-collapse")
+    assert [re.findall(r"cover the (\w+) text", f["message"]) for f in findings[:2]] == [["Thai"], ["Han"]]
+    assert [f["text"] for f in findings[2:]] == ["☃", "☂", "☂"]
 
 
 def test_divergence(project):

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, compress, count, islice
-from operator import mul
+from operator import itemgetter, mul
 from typing import Any
 
 from ..model import Context, Source
@@ -59,16 +59,17 @@ def open_document(source: Source, context: Context) -> JsonBase:
 
 
 _BRACE = ord("{")
+_SECOND = itemgetter(1)
 _EVENT_SYNTAX = re.compile(rb"data: ?(?:\[DONE\]\s*)?|(?:event|id|retry)?:.*|\s+")
-#: Objects become lists of their values, so that a repeated key loses none.
-_parse = json.JSONDecoder(object_pairs_hook=lambda pairs: [value for _, value in pairs], parse_int=len).decode
+#: Objects become tuples of pairs, so that a repeated key loses no value.
+_parse = json.JSONDecoder(object_pairs_hook=tuple, parse_int=len).raw_decode
 
 
-def _add_strings(value: object, texts: list[str]) -> None:
-    for item in value if isinstance(value, list) else [value]:
-        if isinstance(item, str):
+def _add_strings(container: Any, texts: list[str]) -> None:
+    for item in map(_SECOND, container) if type(container) is tuple else container:
+        if type(item) is str:
             texts.append(item)
-        elif isinstance(item, list):
+        elif type(item) in (list, tuple):
             _add_strings(item, texts)
 
 
@@ -131,13 +132,16 @@ class JsonLinesBlock(JsonBlock):
         if chosen:
             return super().texts(chosen)
         texts: list[str] = []
-        self._malformed: set[int] = set()
+        self._unparsed: set[int] = set()
         for line, stored in enumerate(self._stored_lines, 1):
             self._before.append(len(texts))
             try:
-                _add_strings(_parse(stored.decode()), texts)
+                value, end = _parse(text := stored.decode())
+                if text[end:].strip(" \t\r\n"):
+                    raise ValueError
+                _add_strings([value], texts)
             except (ValueError, RecursionError):
-                self._malformed.add(line)
+                self._unparsed.add(line)
                 texts[self._before[-1] :] = [segment.text for segment in self._values_of(line)]
         return texts
 
@@ -151,7 +155,7 @@ class JsonLinesBlock(JsonBlock):
             return super().segment_of(index)
         line = bisect_right(self._before, index)
         index -= self._before[line - 1]
-        if line in self._malformed:
+        if line in self._unparsed:
             return self._values_of(line)[index]
         start, end = self._line_starts[line - 1 : line + 1]
         self._cursor, walker = (start, line, 0), Walker(self.data, self.offset, position=start)

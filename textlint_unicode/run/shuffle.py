@@ -11,7 +11,6 @@ from .scratch import Handle, Scratch
 PARTITIONS = 64
 _BUFFERED = 1 << 16
 _ROWS_AT_ONCE = 1 << 15
-_WORTH_WORKERS = 1 << 23
 
 
 class Shuffle:
@@ -21,13 +20,13 @@ class Shuffle:
         self._scratch = scratch
         self._buffers = [bytearray() for _ in range(PARTITIONS)]
         self._stored: list[list[Handle]] = [[] for _ in range(PARTITIONS)]
-        self._size = 0
+        self.size = 0
 
     def add(self, parts: list[bytes]) -> None:
         """One for each partition."""
         for buffer, stored, part in zip(self._buffers, self._stored, parts, strict=True):
             buffer += part
-            self._size += len(part)
+            self.size += len(part)
             if len(buffer) > _BUFFERED:
                 stored.append(self._scratch.put(bytes(buffer)))
                 buffer.clear()
@@ -40,10 +39,6 @@ class Shuffle:
             for row in batch:
                 parts[hash(row[0]) % PARTITIONS].append(row)
             self.add([pickle.dumps(part) if part else b"" for part in parts])
-
-    @property
-    def is_large(self) -> bool:
-        return self._size > _WORTH_WORKERS
 
     def partitions(self) -> Iterator[bytes]:
         """Those that are not empty."""

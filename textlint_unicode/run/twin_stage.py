@@ -15,6 +15,7 @@ from .twins import Group, Key, Occurrence, Twins, groups_among, spelling_of
 
 #: How many different spellings are added up before they go to their partitions.
 _MOST_TALLIED = 50_000
+_BYTES_WORTH_WORKERS = 1 << 23
 
 Scan = Callable[[Examiner, Iterable[Entry]], dict[str, FileResult]]
 
@@ -60,5 +61,5 @@ def find_twins(
     if clues:
         entries = everything if across_files else [result.source for result in waiting]
         shuffle.add_rows(_sightings(scan(TwinSearch(settings, clues), entries), across_files))
-    groups = executor.map(_groups_in, shuffle.partitions(), shuffle.is_large)
+    groups = executor.map(_groups_in, shuffle.partitions(), shuffle.size > _BYTES_WORTH_WORKERS)
     return Twins(dict(chain.from_iterable(groups)), across_files)

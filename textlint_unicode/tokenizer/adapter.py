@@ -90,8 +90,11 @@ class Tokenizer:
             yield [list(chain.from_iterable(map(self.ids, parts(texts[0], _LONGEST_PART))))]
 
     def _encode(self, texts: list[str]) -> list[list[int]]:
+        return [encoding.ids for encoding in self.encodings(texts)]
+
+    def encodings(self, texts: list[str]) -> Any:
         try:
-            return [encoding.ids for encoding in self._encode_batch(texts, add_special_tokens=False)]
+            return self._encode_batch(texts, add_special_tokens=False)
         except Exception as error:  # The library raises bare exceptions.
             raise Error(f"the tokenizer {self.name} failed: {error}") from error
 
@@ -140,6 +143,8 @@ def preload(names: Sequence[str]) -> None:
     """Fail before anything is changed, and let forked workers inherit what is loaded."""
     # The work is spread over processes, and threads do not survive a fork. Numpy's would only delay its import.
     os.environ |= {"TOKENIZERS_PARALLELISM": "false", "OPENBLAS_NUM_THREADS": "1"}
+    if hasattr(tokenizers, "set_max_threads"):  # Version 1.0 does not read the variable.
+        tokenizers.set_max_threads(1)
     # The library lets other threads run while it builds a tokenizer.
     importing = threading.Thread(target=import_module, args=["numpy"])
     importing.start()

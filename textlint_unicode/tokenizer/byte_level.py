@@ -6,10 +6,9 @@ from .sources import Spec, bare_spec
 
 _BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
 _SHOWN = [*range(33, 127), *range(161, 173), *range(174, 256)]
+_HIDDEN = sorted({*range(256)}.difference(_SHOWN))
 #: The characters by which byte-level vocabularies spell the bytes 0 to 255.
-BYTE_CHARACTERS = "".join(
-    chr(byte if byte in _SHOWN else 256 + sum(b not in _SHOWN for b in range(byte))) for byte in range(256)
-)
+BYTE_CHARACTERS = "".join(chr(256 + _HIDDEN.index(byte) if byte in _HIDDEN else byte) for byte in range(256))
 
 
 def byte_reader(normalizer: Spec | None, pre_tokenizer: Spec | None = None) -> Spec:

@@ -1,19 +1,21 @@
 """What a process knows of the words and characters that it has met, so that it need not encode them again."""
 
-from collections.abc import Iterable
-from functools import cache
-from hashlib import blake2b
+from functools import cache, partial
+from operator import eq
 
 import numpy as np
+import unicodedata2 as unicodedata
+from xxhash import xxh3_64_intdigest
 
-from ..unicode.normal import normalize
+from ..unicode.scripts import script_number
 from .adapter import Tokenizer
-from .words import CODE_POINTS, Array, Words, code_points
+from .bulk import encoded
+from .words import CODE_POINTS, Array, Words, text_of
 
 #: The fates of a character that stands alone.
 _UNJUDGED, KEPT, DROPPED, UNKNOWN = range(4)
 #: The key of a word that is dropped whole.
-NO_IDS = hash(())
+NO_IDS = 0
 _FACTS = np.dtype(
     [
         ("hash", "u8"),
@@ -22,6 +24,7 @@ _FACTS = np.dtype(
         ("has_unknown", "?"),  # The unknown token is among its ids.
         ("has_lost", "?"),  # One of its characters is not kept when it stands alone.
         ("is_normal", "?"),
+        ("script", "u1"),
     ],
     align=True,
 )
@@ -29,9 +32,10 @@ _FACTS = np.dtype(
 _SLOT_BITS = 19
 
 
-def spellings(texts: Iterable[str]) -> Array:
-    """Hashes that tell apart the texts that share a key. Under a template those can be millions, too many for a CRC."""
-    return np.frombuffer(b"".join([blake2b(text.encode(), digest_size=8).digest() for text in texts]), "<u8")
+def word_spellings(words: str) -> Array:
+    """For words, one a line: hashes that tell apart those that share a key, unless they differ only in case."""
+    lines = words.lower().encode("utf-8", "surrogatepass").split(b"\n")
+    return np.fromiter(map(xxh3_64_intdigest, lines), np.uint64, len(lines))
 
 
 class Lexicon:
@@ -40,6 +44,8 @@ class Lexicon:
         self.normal_form = normal_form
         self._facts = np.zeros(1 << _SLOT_BITS, _FACTS)
         self._fates = np.zeros(CODE_POINTS, np.uint8)
+        self._fates[ord("\n")] = KEPT  # It only parts words.
+        self._scripts = np.zeros(CODE_POINTS, np.uint8)
 
     def facts(self, words: Words) -> Array:
         slots = (words.hashes >> (64 - _SLOT_BITS)).astype(np.intp)
@@ -54,21 +60,19 @@ class Lexicon:
         return facts
 
     def _learn(self, words: Words) -> Array:
-        texts, form = words.texts(), self.normal_form
+        codes = words.lines()[:-1]
+        text = text_of(codes)
+        texts, form = text.split("\n"), self.normal_form
         facts = np.zeros(len(texts), _FACTS)
         facts["hash"] = words.hashes
-        facts["is_normal"] = [word.isascii() or normalize(form, word) == word for word in texts]
+        facts["is_normal"] = np.fromiter(map(eq, texts, map(partial(unicodedata.normalize, form), texts)), bool)
         if self.tokenizer.is_lossless:
             return facts
-        keys: list[int] = []
-        has_unknown: list[bool] = []
-        unknown = self.tokenizer.unknown_id
-        for batch in self.tokenizer.ids_in_batches(texts):
-            keys += map(hash, map(tuple, batch))
-            has_unknown += [unknown in ids for ids in batch]
-        facts["key"], facts["has_unknown"], facts["spelling"] = keys, has_unknown, spellings(map(str.lower, texts))
-        is_lost = self.fates(code_points("".join(texts))) != KEPT
-        facts["has_lost"] = np.logical_or.reduceat(is_lost, words.lengths.cumsum() - words.lengths)
+        facts["key"], _, facts["has_unknown"] = encoded(self.tokenizer, texts)
+        facts["spelling"] = word_spellings(text)
+        starts = (words.lengths + 1).cumsum() - (words.lengths + 1)
+        facts["has_lost"] = np.logical_or.reduceat(self.fates(codes) != KEPT, starts)
+        facts["script"] = np.maximum.reduceat(self._scripts.take(codes), starts)
         return facts
 
     def fates(self, codes: Array) -> Array:
@@ -76,6 +80,7 @@ class Lexicon:
         if fates.all():
             return fates
         new, encode = np.bincount(codes[fates == _UNJUDGED]).nonzero()[0].tolist(), self.tokenizer.ids_of_each
+        self._scripts[new] = [script_number(chr(code)) for code in new]
         *between, joined = encode([*(f"x{chr(code)}y" for code in new), "xy"])
         unknown = self.tokenizer.unknown_id
         for code, alone, inside in zip(new, encode(list(map(chr, new))), between, strict=True):

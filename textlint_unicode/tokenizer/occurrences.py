@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..unicode.normal import normalize
 from .adapter import Tokenizer
 from .lexicon import DROPPED, KEPT, UNKNOWN, Lexicon
-from .words import Array, Words, code_points, distinct, distinct_runs
+from .words import Array, Words, distinct, distinct_runs
 
 
 class Occurrence(NamedTuple):
@@ -23,14 +23,14 @@ def losses(lexicon: Lexicon, words: Words, facts: Array) -> Iterator[Occurrence]
     if not len(suspects := (facts["has_lost"] | facts["has_unknown"]).nonzero()[0]):
         return
     words, has_unknown = words.only(suspects), facts["has_unknown"][suspects]
-    codes, ends = code_points("".join(words.texts())), words.lengths.cumsum()
+    codes, ends = words.lines(), (words.lengths + 1).cumsum()
     fates = lexicon.fates(codes)
     lost = (fates != KEPT).nonzero()[0]
     owners = ends.searchsorted(lost, "right")
     # A character may be unknown by itself and known inside a word.
     stands = (fates[lost] == DROPPED) | has_unknown[owners]
     lost, owners = lost[stands], owners[stands]
-    starts = lost + (words.starts + words.lengths - ends)[owners]
+    starts = lost + (words.starts + words.lengths + 1 - ends)[owners]
     firsts, times = distinct(codes[lost], words.occurrences[owners])
     columns = codes[lost[firsts]], starts[firsts], times, fates[lost[firsts]]
     for code, start, count, fate in zip(*(column.tolist() for column in columns), strict=True):

@@ -11,10 +11,17 @@ _OPENERS = "<[\uff1c\ufe64\uff3b"
 _UP_TO_CLOSER = r"[^\s\ud800-\udfff]{1,80}?(?:[>\]\uff1e\ufe65\uff3d]|(?!\S))"
 
 
+def _can_be_disguised(tokenizer: Tokenizer) -> bool:
+    """Only a token that is sought after the normalizer can be, or one that reaches the vocabulary in one piece."""
+    specials = [token for token in tokenizer.spec.get("added_tokens") or () if token["special"]]
+    pieces = tokenizer.pieces_of_each([token["content"] for token in specials])
+    return any(token.get("normalized", True) or len(split) < 2 for token, split in zip(specials, pieces, strict=True))
+
+
 @cache
 def _searches(tokenizer: Tokenizer) -> list[tuple[str, re.Pattern[str]]]:
     """One for each opener, since a search for one character is many times faster than for any of a class."""
-    if tokenizer.is_lossless or not tokenizer.special_tokens:
+    if tokenizer.is_lossless or not _can_be_disguised(tokenizer):
         return []
     openers = {*_OPENERS, *(token[0] for token in tokenizer.special_tokens.values() if token)}
     return [(opener, re.compile(re.escape(opener) + _UP_TO_CLOSER)) for opener in openers]

@@ -2,22 +2,36 @@
 
 import zlib
 from array import array
+from codecs import utf_16_encode
 from collections.abc import Iterator, Sequence
 from functools import cache
-from hashlib import blake2b
+
+from xxhash import xxh3_64_intdigest, xxh3_128_digest
 
 from .adapter import Tokenizer
+from .bulk import encoded
 from .model_input import added_at_ends
+from .words import Array
 
 _LEADING_IDS = 16
 #: The last ids of a prefix may change with what follows it.
 _SPARE_IDS = 2
-_PREFIX = 80
+_PREFIX = 64
 #: How far a prefix may reach for a space to end at.
 _REACH = 4096
 
 #: Of all ids, and of those that a cut leaves, if it is reached.
 Digests = tuple[bytes, bytes | None]
+#: The spelling of a value with a lone surrogate, which would fail a whole batch.
+UNENCODABLE = 0
+
+
+def value_spelling(value: str) -> int:
+    """A hash that tells apart the values that share a key. Under a template those can be too many for a CRC."""
+    try:
+        return xxh3_64_intdigest(utf_16_encode(value)[0])
+    except UnicodeEncodeError:
+        return UNENCODABLE
 
 
 @cache
@@ -35,32 +49,26 @@ def digests(tokenizer: Tokenizer, texts: Sequence[str], kept: int | None) -> Ite
 
 
 def _digest(ids: list[int]) -> bytes:
-    return blake2b(array("I", ids), digest_size=16).digest()
+    return xxh3_128_digest(array("I", ids))
 
 
 def whole_keys(tokenizer: Tokenizer, values: Sequence[str], kept: int | None) -> list[int]:
     return [hash(tuple(ids[:kept])) for batch in tokenizer.ids_in_batches(values) for ids in batch]
 
 
-def leading_keys(tokenizer: Tokenizer, values: Sequence[str], kept: int | None) -> list[int]:
+def leading_keys(tokenizer: Tokenizer, values: Sequence[str], kept: int | None) -> Array | list[int]:
     """Values that get the same ids, whole or once cut, share this key."""
-    if tokenizer.is_lossless:
+    if tokenizer.is_lossless or not values:
         # Each id spells a byte or more.
         return [zlib.crc32(value[:kept].encode()[:kept]) for value in values]
     return _prefix_keys(tokenizer, values, min(_LEADING_IDS, kept or _LEADING_IDS), _PREFIX)
 
 
-def _prefix_keys(tokenizer: Tokenizer, values: Sequence[str], count: int, length: int) -> list[int]:
+def _prefix_keys(tokenizer: Tokenizer, values: Sequence[str], count: int, length: int) -> Array:
     """The first ids do not depend on what follows a later space."""
     limit = length + _REACH
     prefixes = [value[:end] if (end := value.find(" ", length, limit)) > 0 else value[:limit] for value in values]
-    keys: list[int] = []
-    short = []
-    for batch in tokenizer.ids_in_batches(prefixes):
-        short += [n for n, ids in enumerate(batch, len(keys)) if len(ids) < count + _SPARE_IDS]
-        keys += [hash(tuple(ids[:count])) for ids in batch]
-    if short := [n for n in short if len(prefixes[n]) < len(values[n])]:
-        longer = _prefix_keys(tokenizer, [values[n] for n in short], count, length * 2)
-        for index, key in zip(short, longer, strict=True):
-            keys[index] = key
+    keys, sizes, _ = encoded(tokenizer, prefixes, count)
+    if short := [n for n in (sizes < count + _SPARE_IDS).nonzero()[0].tolist() if len(prefixes[n]) < len(values[n])]:
+        keys[short] = _prefix_keys(tokenizer, [values[n] for n in short], count, length * 2)
     return keys

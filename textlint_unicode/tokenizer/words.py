@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,24 +22,33 @@ _GAP, _LETTER, _MARK = range(3)
 _LONGEST_WORD = 256
 #: The arrays of this many code points fit in a processor's cache.
 _WINDOW = 1 << 15
+_SLOT_BITS = 14
 _BASE = 0x9E3779B97F4A7C15
 
 
 class Words(NamedTuple):
     """In the order of their first occurrence."""
 
-    text: str
+    #: Of the whole text.
+    codes: Array
     hashes: Array
     starts: Array
     lengths: Array
     occurrences: Array
 
     def only(self, chosen: Array) -> "Words":
-        return Words(self.text, *(column[chosen] for column in self[1:]))
+        return Words(self.codes, *(column[chosen] for column in self[1:]))
+
+    def lines(self) -> Array:
+        """The code points of the words, with a line end after each."""
+        sizes = self.lengths + 1
+        ends = sizes.cumsum()
+        codes: Array = self.codes.take(np.arange(sizes.sum()) + (self.starts + sizes - ends).repeat(sizes), mode="clip")
+        codes[ends - 1] = ord("\n")
+        return codes
 
     def texts(self) -> list[str]:
-        text, ends = self.text, self.starts + self.lengths
-        return [text[start:end] for start, end in zip(self.starts.tolist(), ends.tolist(), strict=True)]
+        return text_of(self.lines()).split("\n")[:-1]
 
     def listed(self) -> Iterator[tuple[str, int, int]]:
         """Each with its first position and the number of its occurrences."""
@@ -46,7 +56,11 @@ class Words(NamedTuple):
 
 
 def code_points(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.int64)
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def text_of(codes: Array) -> str:
+    return str(codes.data, "utf-32-le", "surrogatepass")
 
 
 def runs_of(*columns: Array) -> Array:
@@ -75,36 +89,40 @@ def distinct_runs(text: str) -> Words:
 
 
 def _words(text: str, marks: str, longest: int) -> Words:
-    windows = (_window_words(window, offset, _kinds(marks), longest) for offset, window in _windows(text))
+    codes, ends = code_points(text), accumulate(map(len, parts(text, _WINDOW) if text else [""]), initial=0)
+    windows = (_window_words(codes[start:end], start, _kinds(marks), longest) for start, end in pairwise(ends))
     hashes, starts, lengths, occurrences = map(np.concatenate, zip(*windows, strict=True))
     firsts, occurrences = distinct(hashes, occurrences)
-    words = Words(text, hashes[firsts], starts[firsts], lengths[firsts], occurrences)
+    words = Words(codes, hashes[firsts], starts[firsts], lengths[firsts], occurrences)
     return words.only(words.starts.argsort())
-
-
-def _windows(text: str) -> Iterator[tuple[int, str]]:
-    offset = 0
-    for window in parts(text, _WINDOW) if text else [""]:
-        yield offset, window
-        offset += len(window)
 
 
 @cache
 def _kinds(marks: str) -> Array:
     kinds = np.full(CODE_POINTS, _LETTER, np.uint8)
-    basic_plane = np.arange(0x10000, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    basic_plane = text_of(np.arange(0x10000, dtype="<u4"))
     for kind, members in ((_GAP, _GAPS), (_MARK, marks)):
         for run in re.finditer(f"[{members}]+", basic_plane) if members else ():
             kinds[run.start() : run.end()] = kind
     return kinds
 
 
-def _window_words(text: str, offset: int, kinds: Array, longest: int) -> tuple[Array, ...]:
-    codes = code_points(text)
+def _window_words(codes: Array, offset: int, kinds: Array, longest: int) -> tuple[Array, ...]:
+    codes = codes.astype(np.int64)
     starts, ends = _spans(kinds.take(codes), longest)
-    hashes = _hashes(codes, starts, ends)
-    firsts, occurrences = distinct(hashes, np.ones_like(starts))
-    return hashes[firsts], starts[firsts] + offset, (ends - starts)[firsts], occurrences
+    hashes = span_hashes(codes, starts, ends)
+    occurrences = np.bincount(_likely_firsts(hashes))
+    firsts = occurrences.nonzero()[0]
+    return hashes[firsts], starts[firsts] + offset, (ends - starts)[firsts], occurrences[firsts]
+
+
+def _likely_firsts(hashes: Array) -> Array:
+    """For each hash the index of its first occurrence or, if another took its slot, its own. No sort is needed."""
+    indexes, slots = np.arange(len(hashes)), (hashes >> (64 - _SLOT_BITS)).view(np.int64)
+    table = np.full(1 << _SLOT_BITS, len(hashes))
+    np.minimum.at(table, slots, indexes)
+    firsts = table.take(slots)
+    return np.where(hashes.take(firsts) == hashes, firsts, indexes)
 
 
 def _spans(kinds: Array, longest: int) -> tuple[Array, Array]:
@@ -121,14 +139,16 @@ def _spans(kinds: Array, longest: int) -> tuple[Array, Array]:
 
 
 @cache
-def _powers(base: int) -> Array:
-    return np.full(_WINDOW, base, np.uint64).cumprod()
+def _powers(base: int, bits: int) -> Array:
+    return np.full(1 << bits, base, np.uint64).cumprod()
 
 
-def _hashes(codes: Array, starts: Array, ends: Array) -> Array:
+def span_hashes(numbers: Array, starts: Array, ends: Array) -> Array:
     """Polynomials modulo 2⁶⁴: a span's is the difference of two running sums, moved back to the start."""
-    sums = np.zeros(len(codes) + 1, np.uint64)
-    # One is added so that U+0000 counts.
-    np.cumsum((codes + 1).view(np.uint64) * _powers(_BASE)[: len(codes)], out=sums[1:])
-    hashes: Array = (sums[ends] - sums[starts]) * _powers(pow(_BASE, -1, 1 << 64))[starts]
+    bits, sums = max(len(numbers), _WINDOW).bit_length(), np.zeros(len(numbers) + 1, np.uint64)
+    # One is added so that a zero counts.
+    np.cumsum((numbers + 1).view(np.uint64) * _powers(_BASE, bits)[: len(numbers)], out=sums[1:])
+    hashes: Array = (sums[ends] - sums[starts]) * _powers(pow(_BASE, -1, 1 << 64), bits)[starts]
+    # Without this, the hash of a single number would have no high bits.
+    hashes *= np.uint64(_BASE)
     return hashes

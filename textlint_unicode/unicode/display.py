@@ -1,6 +1,6 @@
 """Naming characters, and making text harmless and legible for display."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import unicodedata2 as unicodedata
 
@@ -84,10 +84,14 @@ def difference(one: str, other: str) -> tuple[int, int]:
 
 def contrast(one: str, other: str) -> str:
     """Name the code points at the first place where two spellings part."""
+    prefix, suffix = difference(one, other)
+    return _contrast(one[prefix : len(one) - suffix][:5], other[prefix : len(other) - suffix][:5])
+
+
+@lru_cache(maxsize=1 << 10)
+def _contrast(left: str, right: str) -> str:
     from .normal import fold
 
-    prefix, suffix = difference(one, other)
-    left, right = one[prefix : len(one) - suffix], other[prefix : len(other) - suffix]
     for a, b in ((1, 1), (1, 0), (0, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3)):
         if fold(left[:a]) == fold(right[:b]) and left[:a] != right[:b]:
             return f"{names(left[:a])} against {names(right[:b])}"

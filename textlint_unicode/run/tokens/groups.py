@@ -15,7 +15,7 @@ from .revisits import Sighting
 
 _SHOWN_IDS = 12
 _DETAILED_IDS, _DETAILED_CHARACTERS = 512, 2000
-_PAIRS_PER_TASK, _WORTH_WORKERS = 256, 2000
+_PAIRS_PER_TASK, _WORTH_WORKERS = 256, 1000
 
 Group = list[Sighting]
 

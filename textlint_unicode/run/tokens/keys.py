@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
+from xxhash import xxh3_64_digest
 
 from ...tokenizer.words import Array, runs_of
 from ..executors import Executor
@@ -23,10 +23,12 @@ ROW = np.dtype(
         ("start", "u4"),
         ("length", "u4"),
         ("tokenizer", "u2"),
-        ("unit", "u2"),
+        ("unit", "u1"),
+        ("script", "u1"),
     ]
 )
 _ROWS_WORTH_PARTITIONING = 1 << 14
+_BYTES_WORTH_WORKERS = 1 << 26
 
 
 class BlockId(NamedTuple):
@@ -62,7 +64,7 @@ class Atlas:
 
 def with_keys(rows: Array, keys: Array | list[int], tokenizer: int, scope: str) -> bytes:
     """A salt lets keys meet only those of the same tokenizer and scope, and keeps words from values."""
-    salt = blake2b(f"{tokenizer} {scope}".encode("utf-8", "surrogatepass"), digest_size=8).digest()
+    salt = xxh3_64_digest(f"{tokenizer} {scope}".encode("utf-8", "surrogatepass"))
     rows["key"] = np.asarray(keys, np.int64) ^ int.from_bytes(salt, signed=True) ^ (rows["unit"] == VALUE)
     rows["tokenizer"] = tokenizer
     return rows.tobytes()
@@ -109,7 +111,7 @@ class Keys:
         self._partition()
         partitions = (np.frombuffer(data, ROW) for data in self._shuffle.partitions())
         tasks = (rows.compress(counts(rows)) for rows in partitions)
-        return joined(executor.map(partial(_colliding, ranks), tasks, self._shuffle.is_large))
+        return joined(executor.map(partial(_colliding, ranks), tasks, self._shuffle.size > _BYTES_WORTH_WORKERS))
 
 
 def _colliding(ranks: Array, rows: Array) -> Iterator[Array]:

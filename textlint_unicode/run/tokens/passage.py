@@ -8,16 +8,18 @@ import numpy as np
 
 from ... import formats
 from ...formats.base import Block
-from ...tokenizer.adapter import is_encodable, load
-from ...tokenizer.lexicon import NO_IDS, lexicon_of, spellings
+from ...tokenizer.adapter import load
+from ...tokenizer.lexicon import NO_IDS, lexicon_of, word_spellings
 from ...tokenizer.occurrences import Occurrence, divergences, losses, unknown_pieces
-from ...tokenizer.values import kept_ids, leading_keys
-from ...tokenizer.words import Array, Words, distinct_words
+from ...tokenizer.values import UNENCODABLE, kept_ids, leading_keys, value_spelling
+from ...tokenizer.words import Array, Words, distinct, distinct_words
 from ..settings import Settings
 from .keys import ROW, UNKNOWN_WORD, VALUE, WORD, BlockId, with_keys
 
 #: What a text takes in memory besides its characters, counted in characters.
 _COST_OF_TEXT = 32
+#: Stands beside the numbers of scripts.
+WHOLE_TEXT = -1
 
 #: By rule, tokenizer and text: the block and start of the first occurrence, their number, and the outcome.
 Counts = dict[tuple[str, str, str], tuple[int, int, int, str | tuple[int, int]]]
@@ -28,7 +30,8 @@ class Tally(NamedTuple):
     blocks: list[tuple[BlockId, int, int]]
     rows: bytes
     counts: Counts
-    characters: int
+    #: By the number of their script, and in all.
+    characters: dict[int, int]
 
 
 class Passage:
@@ -47,9 +50,11 @@ class Passage:
 
     def tally(self, path: str, settings: Settings, selected: frozenset[str]) -> Tally:
         scope = "" if settings.across_files else path
-        words = distinct_words("\n".join(self._texts))
+        text = "\n".join(self._texts)
+        words = distinct_words(text)
         rows: list[bytes] = []
         counts: Counts = {}
+        characters = {WHOLE_TEXT: len(text)}
         for number, tokenizer in enumerate(map(load, settings.tokenizer)):
             lexicon, kept = lexicon_of(tokenizer, settings.normal_form), kept_ids(tokenizer, settings.max_tokens)
             facts = lexicon.facts(words)
@@ -61,11 +66,13 @@ class Passage:
                 rows.append(with_keys(value_rows, leading_keys(tokenizer, values, kept), number, scope))
             if "token-loss" in selected:
                 by_pieces = tokenizer.is_word_level
-                lost = unknown_pieces(tokenizer, words.text) if by_pieces else losses(lexicon, words, facts)
+                lost = unknown_pieces(tokenizer, text) if by_pieces else losses(lexicon, words, facts)
                 self._count(counts, "token-loss", tokenizer.name, lost)
+                sizes = np.bincount(facts["script"], words.lengths * words.occurrences).astype(int).tolist()
+                characters |= {script: size for script, size in enumerate(sizes) if script and size}
             if "token-divergence" in selected:
                 self._count(counts, "token-divergence", tokenizer.name, divergences(lexicon, words, facts))
-        return Tally(self.blocks, b"".join(rows), counts, len(words.text))
+        return Tally(self.blocks, b"".join(rows), counts, characters)
 
     def _places(self, starts: Array) -> tuple[Array, Array]:
         """The blocks of these positions, and the positions within them."""
@@ -77,23 +84,24 @@ class Passage:
         """The rows, and their keys."""
         rows = np.zeros(len(facts), ROW)
         rows["block"], rows["start"] = self._places(words.starts)
-        rows["length"], rows["spelling"] = words.lengths, facts["spelling"]
+        rows["length"], rows["spelling"], rows["script"] = words.lengths, facts["spelling"], facts["script"]
         rows["unit"] = np.where(facts["has_unknown"], UNKNOWN_WORD, WORD)
         wanted = facts["key"] != NO_IDS
         if allowed:
-            wanted &= ~np.isin(facts["spelling"], spellings(map(str.lower, filter(is_encodable, allowed))))
+            wanted &= ~np.isin(facts["spelling"], word_spellings("\n".join(allowed)))
         return rows.compress(wanted), facts["key"][wanted]
 
     @cached_property
     def _values(self) -> tuple[list[str], Array]:
         """The distinct ones, and their rows. In order, they are quicker to encode."""
-        firsts = dict(zip(reversed(self._texts), reversed(range(len(self._texts))), strict=True))
-        values = sorted(filter(is_encodable, firsts))
-        indexes, lengths = [firsts[value] for value in values], np.fromiter(map(len, self._texts), np.int64)
+        texts, spelled = self._texts, np.fromiter(map(value_spelling, self._texts), np.uint64)
+        firsts = distinct(spelled, spelled)[0]
+        indexes = sorted(firsts[spelled[firsts] != UNENCODABLE].tolist(), key=texts.__getitem__)
+        values, lengths = [texts[index] for index in indexes], np.fromiter(map(len, texts), np.int64)
         starts = (lengths + 1).cumsum() - (lengths + 1)
         rows = np.zeros(len(values), ROW)
         rows["block"], rows["start"] = self._places(starts[indexes])
-        rows["length"], rows["spelling"], rows["unit"] = lengths[indexes], spellings(values), VALUE
+        rows["length"], rows["spelling"], rows["unit"] = lengths[indexes], spelled[indexes], VALUE
         return values, rows
 
     def _count(self, counts: Counts, rule: str, tokenizer: str, found: Iterable[Occurrence]) -> None:

@@ -73,10 +73,15 @@ class TokenStage:
         """Tells the rows that count: not those of a void file, nor unknown words where one finding says it all."""
         names, uncovered, blocks = self._settings.tokenizer, self._totals.uncovered, self._atlas.blocks
         is_read = np.array([not self.survey[at.path].unread for at in blocks])
-        is_covered = np.array([[(name, at.path) not in uncovered for at in blocks] for name in names])
-        return lambda rows: (
-            is_read[rows["block"]] & (is_covered[rows["tokenizer"], rows["block"]] | (rows["unit"] != UNKNOWN_WORD))
-        )
+        # For each tokenizer and block, a bit for each script.
+        lacks = np.array([[sum(1 << n for n in uncovered.get((name, at.path), ())) for at in blocks] for name in names])
+
+        def counts(rows: Array) -> Array:
+            is_covered = lacks[rows["tokenizer"], rows["block"]] >> rows["script"] & 1 == 0
+            counted: Array = is_read[rows["block"]] & (is_covered | (rows["unit"] != UNKNOWN_WORD))
+            return counted
+
+        return counts
 
     def _revisit(self, revisit: Revisit, take: Callable[[Any], None]) -> None:
         missing = revisit.blocks_by_path()
@@ -91,7 +96,7 @@ class TokenStage:
                 raise Error(f"{path}: {CHANGED}")
 
     def _located(self, totals: list[Total], candidates: Array) -> Iterator[Finding]:
-        counted = np.array([(0, 0, total.block, total.start, len(total.text), 0, COUNTED) for total in totals], ROW)
+        counted = np.array([(0, 0, total.block, total.start, len(total.text), 0, COUNTED, 0) for total in totals], ROW)
         rows = joined([candidates, counted])
         # Which value carries a finding shows only once all its ids are known.
         shown = np.isin(rows["unit"], (VALUE, COUNTED))
