@@ -43,7 +43,7 @@ pairs = st.lists(pieces | pieces | pieces | strangers, min_size=2, max_size=14).
 
 def everything(text):
     """Lookalikes stay as they are: they are spots only where the text as written mixes alphabets."""
-    return frozenset(range(oddities.FAULT + 1)) - ({oddities.LOOKALIKE} - oddities.oddities(text))
+    return frozenset(range(oddities.FAULT + 1)) - {oddities.LOOKALIKE} | oddities.oddities(text)
 
 
 def audit_without_shortcuts(prompt, response):
@@ -53,8 +53,8 @@ def audit_without_shortcuts(prompt, response):
             (passage, "oddities", everything),
             (echoes, "around_paths", lambda text: [(0, len(text))]),
             (strict, "_has_sign_of_path", lambda *span: True),
-            (echoes._Search, "_may_have_window", lambda self, spot: True),
-            (lookup.Lookup, "may_hold", lambda self, text: True),
+            (echoes._Search, "_with_windows", lambda self, spots: spots),
+            (lookup.Lookup, "sieve", lambda self, searches: lambda text: True),
         ]:
             stack.enter_context(patch.object(owner, name, value))
         return audit(prompt, response)

@@ -99,10 +99,11 @@ class _Search:
                 return
 
     def _occurrences(self, start: int, end: int) -> list[Occurrence]:
+        key = self._folded[start:end]
         # The context is searched by whole words, so a cut one would miss its own faithful original.
-        if not has_word(self._folded, start, end) or cuts_word(self._folded, start, end):
+        if not (self._shown.lookup.sieve(1)(key) and has_word(key)) or cuts_word(self._folded, start, end):
             return []
-        return list(self._shown.lookup.occurrences(self._folded[start:end]))
+        return list(self._shown.lookup.occurrences(key))
 
     def _spots(self) -> Iterator[Spot]:
         """Where the response has an oddity, or repeats the words around one of the context."""
@@ -114,25 +115,31 @@ class _Search:
         hidden = set(self._loose.hidden_spots())
         if shown.oddities & UNSEEN:
             hidden.update(shown.lookup.hidden.echoed_in(folded, 0, len(folded)))
-        spots = {spot for spot in hidden if _span_at(strict, spot.start) or self._may_have_window(spot)}
+        spots = set(self._with_windows(hidden))
+        if strict:
+            spots.update(spot for spot in hidden if _span_at(strict, spot.start))
         for low, high in strict:
             spots.update(self._loose.visible_spots(low, high))
             if shown.oddities & ERASED:
                 spots.update(shown.lookup.visible.echoed_in(folded, low, high))
         yield from sorted(spots)
 
-    def _may_have_window(self, spot: Spot) -> bool:
-        """Whether the context has what all the windows around a spot hold: its word, or the two beside it."""
-        folded, start, may_hold = self._folded, spot.start, self._shown.lookup.may_hold
-        # Most spots are a space or a hyphen, and the characters beside it already tell.
-        if folded[start : spot.end] in (" ", "-") and not may_hold(folded[start - 1 : start + 2]):
-            return False
-        before, after = words_beside(folded, start, _WINDOW_REACH)
-        if after is None or (before is None and after[0] > start):
-            return False
-        if before is not None and (after[0] > start or spot.end == start):
-            start = before[0]
-        return may_hold(folded[start : after[1]])
+    def _with_windows(self, spots: set[Spot]) -> Iterator[Spot]:
+        """Those for which the context has what all their windows hold: the spot's word, or the two beside it."""
+        folded = self._folded
+        may_hold = self._shown.lookup.sieve(len(spots)) if spots else bool
+        for spot in spots:
+            start, end, _ = spot
+            # Most spots are a space or a hyphen, and the characters beside it already tell.
+            if folded[start:end] in (" ", "-") and not may_hold(folded[start - 1 : start + 2]):
+                continue
+            before, after = words_beside(folded, start, _WINDOW_REACH)
+            if after is None or (before is None and after[0] > start):
+                continue
+            if before is not None and (after[0] > start or end == start):
+                start = before[0]
+            if may_hold(folded[start : after[1]]):
+                yield spot
 
     def _units(self, marked: Spot) -> Iterator[tuple[int, int, bool, bool]]:
         """Spans around a spot, the most telling first. Each is strict or not, and a whole name or not."""
@@ -172,7 +179,7 @@ class _Search:
         if not words[left][0] <= spot < words[right][1] and (not strict or self._folded[spot : spot + 1] in " "):
             return
         # Every window holds this.
-        if not self._shown.lookup.may_hold(self._folded[min(words[left][0], spot) : words[right][1]]):
+        if not self._shown.lookup.sieve(1)(self._folded[min(words[left][0], spot) : words[right][1]]):
             return
         # Where each word is one character, it takes more of them.
         unspaced = words[right][1] - words[right][0] == 1 and self._folded[words[right][0]] > "\u0e00"

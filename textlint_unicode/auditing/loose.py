@@ -6,7 +6,7 @@ the way back are worked out on need.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate, chain, compress
 from operator import ne
@@ -19,7 +19,12 @@ from ..unicode import tables
 from ..unicode.classes import class_body, class_ranges, unpacked
 from ..unicode.normal import FAINT_LOOKALIKES, PLAIN_PUNCTUATION, normalize
 from .oddities import (
+    ALPHABET,
     AROUND_SPACING,
+    ATTACHING,
+    CLUSTER,
+    CLUSTER_STARTS,
+    ELLIPSIS,
     ERASED,
     HIDDEN,
     HYPHENS,
@@ -28,6 +33,7 @@ from .oddities import (
     RARE,
     RARE_PLANES,
     SAME_LOOK,
+    SINGLES,
     SPACES,
     SPACING,
     VISIBLY_OTHER,
@@ -35,9 +41,9 @@ from .oddities import (
     oddities,
 )
 
-_VOWEL_HALVES = "\u09be\u09d7\u0b3e\u0b56\u0b57\u0bbe\u0bd7\u0cc2\u0cd5\u0cd6\u0d3e\u0d57\u0dcf\u0ddf\u102e"
-_ATTACHING = f"{tables.LIVING_MARKS}{_VOWEL_HALVES}\u1161-\u1175\u11a8-\u11c2\u3099\u309a\uff9e\uff9f"
 _NUMBER = "u(?!00[0-7])[0-9a-fA-F]{4}"
+
+_new = tuple.__new__
 
 
 class Spot(NamedTuple):
@@ -54,15 +60,20 @@ class Loose:
         self._odd = oddities(text) if odd is None else odd
         # Untouched text and clusters take turns in both lists.
         self._pieces = self._folded_pieces = [text]
-        if self._odd & ERASED:
-            self._pieces = _clusters(escapes, SPACING in self._odd, RARE in self._odd).split(text)
+        odd = self._odd
+        has_clusters = not ERASED.isdisjoint(odd) and (CLUSTER in odd or SPACING in odd)
+        if has_clusters or ELLIPSIS in odd:
+            self._pieces = (_clusters(escapes, SPACING in odd, RARE in odd) if has_clusters else _ellipsis).split(text)
             spacings = self._pieces[2::3]
             del self._pieces[2::3]
             _attach_marks(self._pieces)
             self._folded_pieces = self._pieces.copy()
             self._folded_pieces[1::2] = map(_folded, self._pieces[1::2], spacings)
-        self._plain = "".join(self._folded_pieces)
-        self.folded = _in_latin(self._plain)
+        # The later steps move nothing.
+        self._with_singles = "".join(self._folded_pieces)
+        self._singles = SINGLES.keys() & odd
+        self._plain = _swapped(self._with_singles, self._singles, SINGLES)
+        self.folded = _in_latin(self._plain) if has_clusters or ALPHABET in odd else self._plain
 
     @cached_property
     def _bounds(self) -> list[int]:
@@ -71,17 +82,22 @@ class Loose:
 
     def hidden_spots(self) -> Iterator[Spot]:
         """The folded spans in which something that a reader cannot see was erased."""
-        if HIDDEN in self._odd:
+        if HIDDEN in self._odd and len(self._pieces) > 1:
             pieces, bounds, folded = self._pieces, self._bounds, self.folded
             for number in compress(range(1, len(pieces), 2), map(_is_hidden, pieces[1::2])):
                 start = bounds[number - 1]
                 if not is_layout(folded, start) and pieces[number] != self._folded_pieces[number]:
                     yield Spot(start, bounds[number], False)
+        for search in filter(None, map(_hidden_single, self._singles)) if HIDDEN in self._odd else ():
+            yield from [_new(Spot, (*found.span(), False)) for found in search.finditer(self._with_singles)]
         if LOOKALIKE in self._odd:
             yield from _lookalike_spots(self._plain)
 
     def visible_spots(self, low: int, high: int) -> Iterator[Spot]:
         """The other spots that start in a span or at its end."""
+        for found in _single.finditer(self._with_singles, low, high + 1) if self._singles else ():
+            if not _is_hidden(found[0]) or is_layout(self.folded, found.start()):
+                yield Spot(*found.span(), True)
         bounds = self._bounds
         for number in range(bisect_left(bounds, low) + 1 | 1, len(bounds), 2):
             start, cluster = bounds[number - 1], self._pieces[number]
@@ -145,16 +161,18 @@ def _clusters(escapes: bool, spacing: bool, rare: bool) -> re.Pattern[str]:
 
     The first group is the cluster. The second takes part if that is a space between CJK and Latin.
     """
-    odd = class_ranges(f"\0-\x08{tables.IGNORABLE}{SPACES}{SAME_LOOK}{VISIBLY_OTHER}{_ATTACHING}")
+    odd = class_ranges(CLUSTER_STARTS + ELLIPSIS)
     starts = class_body(span for span in odd if span[0] < 0x10000 or (rare and span[0] >= ord(RARE_PLANES[0])))
     backslash = "\\\\"
     between = "|".join(f"(?<=[{before}][ {SPACES}])(?=[{after}])" for before, after in AROUND_SPACING)
     tails = [f"({between if spacing else '(?!)'})", "(?<=[\0-\x08])[0-9a-fA-F]{2}"]
-    tails += [f"(?<![\0-\x08 \\\\])[{_ATTACHING}]*"] + [rf"(?<=\\){_NUMBER}(?:\\{_NUMBER})*"] * escapes
-    return re.compile(f"([{starts}{' ' * spacing}{backslash * escapes}](?:{'|'.join(tails)}))")
+    tails += [f"(?<![\0-\x08 {SPACES}\\\\])[{ATTACHING}]*"] + [rf"(?<=\\){_NUMBER}(?:\\{_NUMBER})*"] * escapes
+    return re.compile(f"([{starts}{f' {SPACES}' * spacing}{backslash * escapes}](?:{'|'.join(tails)}))")
 
 
-_mark = re.compile(f"[{_ATTACHING}]")
+_ellipsis = re.compile(f"({ELLIPSIS}((?!))?)")
+_mark = re.compile(f"[{ATTACHING}]")
+_single = re.compile(f"[{''.join(SINGLES)}]")
 _visible = re.compile(f"[ \\\\{VISIBLY_OTHER}](?<![{HYPHENS}])")
 
 
@@ -170,6 +188,12 @@ def _attach_marks(pieces: list[str]) -> None:
 def _is_hidden(cluster: str) -> bool:
     """The second character may be a halfwidth mark on a letter."""
     return not _visible.search(cluster, 0, 2)
+
+
+@cache
+def _hidden_single(single: str) -> re.Pattern[str] | None:
+    """Finds it where it is not layout. With a literal in front, `re` scans many times faster than for a class."""
+    return re.compile(single + r"(?<=\S.)" * single.isspace()) if _is_hidden(single) else None
 
 
 @lru_cache(maxsize=1 << 14)
@@ -193,10 +217,14 @@ def _latin_twins() -> dict[str, str]:
 
 
 def _in_latin(text: str) -> str:
-    """With Latin letters for their Greek and Cyrillic twins. This is several times as fast as `translate`."""
-    twins = _latin_twins()
-    for letter in () if text.isascii() else filter(text.__contains__, twins):
-        text = text.replace(letter, twins[letter])
+    """With Latin letters for their Greek and Cyrillic twins."""
+    return text if text.isascii() else _swapped(text, filter(text.__contains__, _latin_twins()), _latin_twins())
+
+
+def _swapped(text: str, present: Iterable[str], twins: dict[str, str]) -> str:
+    """This is several times as fast as `translate`."""
+    for character in present:
+        text = text.replace(character, twins[character])
     return text
 
 

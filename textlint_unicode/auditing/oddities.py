@@ -5,14 +5,24 @@ from functools import lru_cache
 
 from ..prefilter import Dispatcher
 from ..unicode import tables
-from ..unicode.classes import CYRILLIC, GREEK, IDEOGRAPHS, LATIN, class_body, class_ranges
+from ..unicode.classes import CYRILLIC, GREEK, IDEOGRAPHS, LATIN, class_body, class_ranges, not_after
 from ..unicode.normal import PLAIN_PUNCTUATION
 from .strict import CODE_TRIGGER, PATH_TRIGGER, WIDE_ALPHANUMERIC
 
 SPACES = "\xa0\u2000-\u200a\u202f\u205f"
 HYPHENS = "\u2010\u2011"
 SAME_LOOK = f"{tables.DUPLICATES}{tables.TYPED_PRECOMPOSED}\xb5\u2f00-\u2fd5\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc"
-VISIBLY_OTHER = f"{''.join(PLAIN_PUNCTUATION)}\u2026\u3000\uff01-\uff9f"
+ELLIPSIS = "\u2026"
+_WIDE = "\u3000\uff01-\uff9f"
+VISIBLY_OTHER = f"{''.join(PLAIN_PUNCTUATION)}{ELLIPSIS}{_WIDE}"
+_VOWEL_HALVES = "\u09be\u09d7\u0b3e\u0b56\u0b57\u0bbe\u0bd7\u0cc2\u0cd5\u0cd6\u0d3e\u0d57\u0dcf\u0ddf\u102e"
+ATTACHING = f"{tables.LIVING_MARKS}{_VOWEL_HALVES}\u1161-\u1175\u11a8-\u11c2\u3099\u309a\uff9e\uff9f"
+#: With the ellipsis, what may change its length or its neighbours when it is folded.
+CLUSTER_STARTS = f"\0-\x08{tables.IGNORABLE}{SAME_LOOK}{_WIDE}{ATTACHING}"
+#: Each folds to one character. Most answers in English have no other oddity.
+SINGLES = {
+    chr(code): " " for first, last in class_ranges(SPACES) for code in range(first, last + 1)
+} | PLAIN_PUNCTUATION
 #: The only characters past U+FFFF that start a cluster are here.
 RARE_PLANES = "\U0002f800-\U0010ffff"
 CONTROL_THEN_HEX = "[\0-\x08][0-9a-fA-F]{2}"
@@ -33,9 +43,10 @@ LOOKALIKE_TRIGGER = (
     f"|[{CYRILLIC}][ ][aceopxyABCEHKMOPTX]+[ ][{CYRILLIC}]|[a-z][ ][{_CYRILLIC_DOUBLES}]+[ ][a-z]"
 )
 
-Oddities = frozenset[int]
-HIDDEN, LOOKALIKE, VISIBLE, SPACING, RARE, CODE, PATH, FAULT = range(8)
-_TRIGGERS = {
+#: Kinds, and those of the `SINGLES` and the ellipsis that occur.
+Oddities = frozenset[int | str]
+HIDDEN, LOOKALIKE, VISIBLE, SPACING, RARE, CLUSTER, ALPHABET, CODE, PATH, FAULT = range(10)
+_TRIGGERS: dict[int | str, str] = {
     # A space that follows another is layout, and a reader sees that.
     HIDDEN: f"{tables.COMPOSING_TRIGGER}|{_UNORDERED_MARKS}|{CONTROL_THEN_HEX}"
     f"|[{tables.IGNORABLE}{HYPHENS}{SAME_LOOK}]|[^ \t\n{SPACES}][{SPACES}]",
@@ -43,8 +54,12 @@ _TRIGGERS = {
     VISIBLE: rf"[{VISIBLY_OTHER}{SPACES}]|[\\][u][0-9a-fA-F]{{4}}",
     SPACING: "|".join(f"[{before}][ {SPACES}][{after}]" for before, after in AROUND_SPACING),
     RARE: f"[{RARE_PLANES}]",
+    CLUSTER: rf"[{CLUSTER_STARTS}]|[\\][u]",
+    # Each match costs time, so this one skips the later letters of a sentence.
+    ALPHABET: not_after("\u0370-\u052f ") + "[ ]*[\u0370-\u052f]",
     CODE: CODE_TRIGGER,
     PATH: PATH_TRIGGER,
+    **{character: f"[{character}]" for character in [*SINGLES, ELLIPSIS]},
 }
 #: These count in prose too.
 UNSEEN = frozenset({HIDDEN, LOOKALIKE})
@@ -56,7 +71,8 @@ ERASED = frozenset({HIDDEN, VISIBLE, SPACING})
 def survey(fault_trigger: str = "") -> Callable[[str], Oddities]:
     """With the trigger of the other rules, the same pass tells whether they may find a `FAULT`."""
     matching = Dispatcher([*_TRIGGERS.values(), *filter(None, [fault_trigger])]).matching
-    return lambda text: frozenset(matching(text))
+    label = [*_TRIGGERS, FAULT].__getitem__
+    return lambda text: frozenset(map(label, matching(text)))
 
 
 oddities = survey()

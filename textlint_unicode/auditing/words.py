@@ -1,19 +1,28 @@
 """Words, as an audit counts them."""
 
+import re
+from typing import Any
+
 from ..unicode.classes import IDEOGRAPHS, KANA, compiled
 
 #: A word, or one character of a script without spaces.
 _WORD = rf"[\w\p{{M}}--[{IDEOGRAPHS}{KANA}\p{{Thai}}\p{{Lao}}\p{{Khmer}}_]]+|[\p{{L}}\p{{M}}]"
 _WORD_BACKWARD = f"(?r){_WORD}"
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")
+
+
+def _word_in(text: str) -> Any:
+    """The pattern for ASCII is several times as fast."""
+    return _ASCII_WORD if text.isascii() else compiled(_WORD)
 
 
 def words_in(text: str) -> list[str]:
-    words: list[str] = compiled(_WORD).findall(text)
+    words: list[str] = _word_in(text).findall(text)
     return words
 
 
-def word_spans(text: str, low: int = 0, high: int | None = None) -> list[tuple[int, int]]:
-    return [word.span() for word in compiled(_WORD).finditer(text, low, high)]
+def word_spans(text: str, low: int = 0, high: int = 1 << 62) -> list[tuple[int, int]]:
+    return [word.span() for word in _word_in(text[low:high]).finditer(text, low, high)]
 
 
 def words_beside(text: str, index: int, reach: int) -> tuple[tuple[int, int] | None, tuple[int, int] | None]:
@@ -24,12 +33,13 @@ def words_beside(text: str, index: int, reach: int) -> tuple[tuple[int, int] | N
     return before.span() if before else None, after.span() if after else None
 
 
-def has_word(text: str, low: int, high: int) -> bool:
-    return bool(compiled(_WORD).search(text, low, high))
+def has_word(text: str) -> bool:
+    return bool(_word_in(text).search(text))
 
 
 def is_inside_word(text: str, index: int) -> bool:
-    return 0 < index < len(text) and bool(compiled(_WORD).fullmatch(text, index - 1, index + 1))
+    pair = text[index - 1 : index + 1]
+    return index > 0 and len(pair) == 2 and bool(_word_in(pair).fullmatch(pair))
 
 
 def cuts_word(text: str, start: int, end: int) -> bool:

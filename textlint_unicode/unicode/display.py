@@ -1,6 +1,8 @@
 """Naming characters, and making text harmless and legible for display."""
 
 from functools import cache, lru_cache
+from itertools import compress, count
+from operator import ne
 
 import unicodedata2 as unicodedata
 
@@ -76,10 +78,9 @@ def _cells(character: str) -> int:
 
 def difference(one: str, other: str) -> tuple[int, int]:
     """The lengths of the prefix and of the suffix that two strings share."""
-    pairs = zip(one, other, strict=False)
-    prefix = next((i for i, (a, b) in enumerate(pairs) if a != b), min(len(one), len(other)))
-    room = min(len(one), len(other)) - prefix
-    return prefix, next((i for i in range(room) if one[-1 - i] != other[-1 - i]), room)
+    room = min(len(one), len(other))
+    prefix = next(compress(count(), map(ne, one, other)), room)
+    return prefix, next(compress(range(room - prefix), map(ne, reversed(one), reversed(other))), room - prefix)
 
 
 def contrast(one: str, other: str) -> str:
