@@ -210,7 +210,7 @@ class JsonString(StoredSegment):
     def caution(self, start: int, end: int, replacement: str) -> str | None:
         if len(replacement) != end - start and not self.is_key and self._has_offsets:
             return SHIFTS_OFFSETS
-        if self.steps[-1:] == ["thinking"]:
+        if (self.field or "").endswith("thinking") and self.steps[-1] == "thinking":
             return "a signature covers a model's thinking"
         return self.block.value_caution(self, start, end)
 

@@ -10,6 +10,7 @@ from .fields import leaf_of
 from .json_strings import LINE_SEPARATORS
 
 _SHORT_ESCAPES = {'"': '"', "\\": "\\\\", "/": "/", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t"}
+_DIGITS = [*"0123456789", "aA", "bB", "cC", "dD", "eE", "fF"]
 _ANY = "\0-\U0010ffff"
 _IN_STRING = r'(?:[^"\\\n]|\\.)*'
 _SPACE = r"[ \t\r]*"
@@ -27,6 +28,8 @@ def _hex(ranges: tuple[Range, ...], digits: int = 4) -> str:
     """A pattern for the numbers in the ranges, written with this many hexadecimal digits."""
     if ranges == ((0, 16**digits - 1),):
         return "[0-9a-fA-F]" * digits
+    if digits == 1:
+        return f"[{''.join(_DIGITS[digit] for first, last in ranges for digit in range(first, last + 1))}]"
     step = 16 ** (digits - 1)
     below: dict[int, list[Range]] = {}
     for first, last in ranges:
@@ -35,7 +38,7 @@ def _hex(ranges: tuple[Range, ...], digits: int = 4) -> str:
     leads: dict[str, str] = {}
     for digit, rest in below.items():
         tail = _hex(tuple(rest), digits - 1)
-        leads[tail] = leads.get(tail, "") + f"{digit:x}{digit:X}"
+        leads[tail] = leads.get(tail, "") + _DIGITS[digit]
     return "(?:" + "|".join(f"[{lead}]{tail}" for tail, lead in leads.items()) + ")"
 
 

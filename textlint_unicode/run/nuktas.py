@@ -42,14 +42,13 @@ class _WithoutNuktas(Examiner):
 
 
 def _absent_nuktas(source: Source) -> str:
-    """Those whose letters stand near the start of a file, while they do not."""
+    """Those whose letters stand near the start of a file. Any nukta there shows text of mixed origin."""
     sample = ""
     with suppress(Error, OSError), storage.reading(source) as stream:  # The scan reports these.
         sample = stream.read(_SAMPLE).decode(errors="ignore")
-    # Each nukta, and then its letters.
-    kinds = [characters for pair in LETTERS_BY_NUKTA.items() for characters in pair]
+    kinds = [*LETTERS_BY_NUKTA.values(), "".join(LETTERS_BY_NUKTA)]
     seen = Dispatcher(["|".join(rf"{c}|(?i:\\u{ord(c):04x})" for c in kind) for kind in kinds]).matching(sample)
-    return "".join(kinds[index - 1] for index in seen if index % 2 and index - 1 not in seen)
+    return "" if len(kinds) - 1 in seen else "".join(kinds[-1][index] for index in seen)
 
 
 class RuleExaminer(Examiner):

@@ -84,6 +84,9 @@ class Pool:
                 yield from _results(pending.popleft())
         except BrokenProcessPool:
             raise Error("a worker process was killed, perhaps for lack of memory; try --jobs 1") from None
+        finally:
+            for future in pending:
+                future.cancel()
 
     def close(self) -> None:
         for worker in multiprocessing.active_children():
