@@ -16,6 +16,8 @@ _RETRIES = 3
 #: A retry must cut its results alike for Ray to drop those that it already has, so they go by count.
 _RESULTS_IN_OBJECT = 64
 _TASKS_FOR_EACH_CORE = 4
+#: A task costs Ray as much time as checking several megabytes.
+_LARGEST_TASK = 1 << 25
 _PROXY_VARIABLES = ("http_proxy", "no_proxy")
 
 
@@ -88,9 +90,15 @@ class Cluster:
             raise Error(f"cannot start or join the Ray cluster: {error}") from None
         self._task = self._ray.remote(max_retries=_RETRIES)(_work)
 
+    def _tasks_at_once(self) -> int:
+        return _TASKS_FOR_EACH_CORE * max(int(self._ray.cluster_resources().get("CPU", 1)), 1)
+
+    def bytes_per_task(self, total: int) -> int:
+        return min(total // (2 * self._tasks_at_once()), _LARGEST_TASK)
+
     def map(self, function: Callable[[Any], Iterator[Any]], tasks: Iterable[Any]) -> Iterator[Any]:
         shared = self._ray.put(function)
-        most = _TASKS_FOR_EACH_CORE * max(int(self._ray.cluster_resources().get("CPU", 1)), 1)
+        most = self._tasks_at_once()
         pending: deque[Any] = deque()
         try:
             for task in tasks:

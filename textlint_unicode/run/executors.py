@@ -29,6 +29,10 @@ class Executor:
 
             self._cluster = Cluster(self.jobs)
 
+    def bytes_per_task(self, total: int) -> int:
+        """How many of a pass's bytes make up for the cost of one task. A local one costs next to nothing."""
+        return self._cluster.bytes_per_task(total) if self._cluster and not self._scratch.holds_inputs else 0
+
     def map(self, function: Callable[[Task], Iterator[Result]], tasks: Iterable[Task], large: bool) -> Iterator[Result]:
         """Processes take about 40 ms to start, so only `large` work gets them."""
         # Drafts of fixes and standard input exist on this machine alone.

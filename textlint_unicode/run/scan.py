@@ -160,26 +160,31 @@ class Scan:
         return self.files
 
     def _read_large(self, examiner: Examiner, total: int) -> None:
-        self._collect(self._executor.map(examiner.read_pieces, self._tasks(), total > MANY_BYTES))
+        self._collect(self._executor.map(examiner.read_pieces, self._tasks(total), total > MANY_BYTES))
 
-    def _tasks(self) -> Iterator[list[Piece]]:
-        alone = len(self._large) < self._executor.jobs
+    def _tasks(self, total: int) -> Iterator[list[Piece]]:
+        wanted = max(self._executor.bytes_per_task(total), SMALLEST_PIECE)
         task: list[Piece] = []
-        load = 0
-        for opened in self._large:
-            source, (length, _), _ = opened
-            if length > SMALLEST_PIECE:
-                try:
-                    yield from ([piece] for piece in self._plans.get(opened) or self._planned(opened, alone))
-                except (NotText, Error, OSError) as error:
-                    self._collect([self._examiner.unread(source.path, error)])
-                continue
-            task.append(Piece(source))
-            if (load := load + length) >= SMALLEST_PIECE:
+        load = 0.0
+        for piece, length in self._pieces():
+            task.append(piece)
+            if (load := load + length) >= wanted:
                 yield task
                 task, load = [], 0
         if task:
             yield task
+
+    def _pieces(self) -> Iterator[tuple[Piece, float]]:
+        """Each with its size."""
+        alone = len(self._large) < self._executor.jobs
+        for opened in self._large:
+            source, (length, _), _ = opened
+            try:
+                is_split = length > SMALLEST_PIECE
+                for piece in self._plans.get(opened) or self._planned(opened, alone) if is_split else [Piece(source)]:
+                    yield piece, len(piece.data) if piece.data else piece.share * length
+            except (NotText, Error, OSError) as error:
+                self._collect([self._examiner.unread(source.path, error)])
 
     def _planned(self, opened: Opened, alone: bool) -> Iterator[Piece]:
         size = min(PIECE_SIZE, max(opened.signature.size // (self._executor.jobs * 4), SMALLEST_PIECE))
