@@ -107,6 +107,18 @@ def occurs(trigger: str, text: str) -> bool:
     return _compiled(trigger).search(encoded(text)) is not None
 
 
+def spans(trigger: str, text: str) -> Iterator[tuple[int, int]]:
+    data, byte, end = encoded(text), 0, 0
+    for found in _compiled(trigger).finditer(data):
+        start = end + _length(data[byte : found.start()])
+        byte, end = found.end(), start + _length(found[0])
+        yield start, end
+
+
+def _length(data: bytes) -> int:
+    return len(data.decode("utf-8", "surrogatepass"))
+
+
 def stretches(trigger: str, line: str) -> Iterator[tuple[int, int]]:
     """The spans between spaces in which a trigger matches, so that a rule need not read every word.
 
@@ -118,6 +130,6 @@ def stretches(trigger: str, line: str) -> Iterator[tuple[int, int]]:
         first = max(data.rfind(b" ", byte, found.start()), byte)
         last = data.find(b" ", found.end())
         last = len(data) if last < 0 else last
-        start = index + len(data[byte:first].decode("utf-8", "surrogatepass"))
-        byte, index = last, start + len(data[first:last].decode("utf-8", "surrogatepass"))
+        start = index + _length(data[byte:first])
+        byte, index = last, start + _length(data[first:last])
         yield start, index

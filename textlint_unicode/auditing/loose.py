@@ -10,11 +10,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate, chain, compress
 from operator import ne
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import re2
-
-from ..prefilter import encoded
+from ..prefilter import spans
 from ..unicode import tables
 from ..unicode.classes import class_body, class_ranges, unpacked
 from ..unicode.normal import FAINT_LOOKALIKES, PLAIN_PUNCTUATION, normalize
@@ -43,8 +41,6 @@ from .oddities import (
 
 _NUMBER = "u(?!00[0-7])[0-9a-fA-F]{4}"
 
-_new = tuple.__new__
-
 
 class Spot(NamedTuple):
     start: int
@@ -57,10 +53,9 @@ class Loose:
     def __init__(self, text: str, escapes: bool = False, odd: Oddities | None = None) -> None:
         """`odd` is the text's `oddities`, if they are known."""
         self.text = text
-        self._odd = oddities(text) if odd is None else odd
+        self._odd = odd = oddities(text) if odd is None else odd
         # Untouched text and clusters take turns in both lists.
         self._pieces = self._folded_pieces = [text]
-        odd = self._odd
         has_clusters = not ERASED.isdisjoint(odd) and (CLUSTER in odd or SPACING in odd)
         if has_clusters or ELLIPSIS in odd:
             self._pieces = (_clusters(escapes, SPACING in odd, RARE in odd) if has_clusters else _ellipsis).split(text)
@@ -82,14 +77,14 @@ class Loose:
 
     def hidden_spots(self) -> Iterator[Spot]:
         """The folded spans in which something that a reader cannot see was erased."""
-        if HIDDEN in self._odd and len(self._pieces) > 1:
-            pieces, bounds, folded = self._pieces, self._bounds, self.folded
+        if HIDDEN in self._odd:
+            pieces = self._pieces
             for number in compress(range(1, len(pieces), 2), map(_is_hidden, pieces[1::2])):
-                start = bounds[number - 1]
-                if not is_layout(folded, start) and pieces[number] != self._folded_pieces[number]:
-                    yield Spot(start, bounds[number], False)
-        for search in filter(None, map(_hidden_single, self._singles)) if HIDDEN in self._odd else ():
-            yield from [_new(Spot, (*found.span(), False)) for found in search.finditer(self._with_singles)]
+                start = self._bounds[number - 1]
+                if not is_layout(self.folded, start) and pieces[number] != self._folded_pieces[number]:
+                    yield Spot(start, self._bounds[number], False)
+            for search in filter(None, map(_hidden_single, self._singles)):
+                yield from [Spot(*found.span(), False) for found in search.finditer(self._with_singles)]
         if LOOKALIKE in self._odd:
             yield from _lookalike_spots(self._plain)
 
@@ -170,6 +165,7 @@ def _clusters(escapes: bool, spacing: bool, rare: bool) -> re.Pattern[str]:
     return re.compile(f"([{starts}{f' {SPACES}' * spacing}{backslash * escapes}](?:{'|'.join(tails)}))")
 
 
+#: With the groups of `_clusters`, and many times as fast.
 _ellipsis = re.compile(f"({ELLIPSIS}((?!))?)")
 _mark = re.compile(f"[{ATTACHING}]")
 _single = re.compile(f"[{''.join(SINGLES)}]")
@@ -228,16 +224,7 @@ def _swapped(text: str, present: Iterable[str], twins: dict[str, str]) -> str:
     return text
 
 
-@cache
-def _lookalikes() -> Any:
-    return re2.compile(encoded(LOOKALIKE_TRIGGER))
-
-
 def _lookalike_spots(text: str) -> Iterator[Spot]:
-    data, byte, end = encoded(text), 0, 0
-    for found in _lookalikes().finditer(data):
-        letters = found[0].decode()
-        start = end + len(data[byte : found.start()].decode("utf-8", "surrogatepass"))
-        byte, end = found.end(), start + len(letters)
+    for start, end in spans(LOOKALIKE_TRIGGER, text):
         # A word of lookalikes is matched with a space and a letter on each side.
-        yield Spot(start + 2, end - 2, False) if " " in letters else Spot(start, end, False)
+        yield Spot(start + 2, end - 2, False) if " " in text[start:end] else Spot(start, end, False)

@@ -15,7 +15,8 @@ TOKEN_LOSS = Rule(
     "token-loss",
     "Characters that are dropped or become the unknown token",
     "There is one finding for each character and file, with a count. A word counts when no single "
-    "character explains its loss. Where the tokenizer does not cover a file's language or one of its scripts, one finding says so.",
+    "character explains its loss. Where the tokenizer does not cover a file's language or one of its "
+    "scripts, one finding says so.",
     "ok \U0001f642",
     when="tokenizer",
 )

@@ -46,9 +46,14 @@ def _absent_nuktas(source: Source) -> str:
     sample = ""
     with suppress(Error, OSError), storage.reading(source) as stream:  # The scan reports these.
         sample = stream.read(_SAMPLE).decode(errors="ignore")
-    kinds = [*LETTERS_BY_NUKTA.values(), "".join(LETTERS_BY_NUKTA)]
-    seen = Dispatcher(["|".join(rf"{c}|(?i:\\u{ord(c):04x})" for c in kind) for kind in kinds]).matching(sample)
-    return "" if len(kinds) - 1 in seen else "".join(kinds[-1][index] for index in seen)
+    nuktas = "".join(LETTERS_BY_NUKTA)
+    seen = Dispatcher([*map(_raw_or_escaped, LETTERS_BY_NUKTA.values()), _raw_or_escaped(nuktas)]).matching(sample)
+    has_nukta = len(nuktas) in seen
+    return "" if has_nukta else "".join(nuktas[index] for index in seen)
+
+
+def _raw_or_escaped(characters: str) -> str:
+    return "|".join(rf"{character}|(?i:\\u{ord(character):04x})" for character in characters)
 
 
 class RuleExaminer(Examiner):
