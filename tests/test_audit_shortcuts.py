@@ -71,7 +71,7 @@ def test_findings_are_the_same_without_shortcuts(reply, pair):
 @given(pairs)
 def test_findings_are_the_same_through_the_indexes(pair):
     expected = audit(*pair)
-    with patch.multiple(lookup, _SEARCHES_BEFORE_INDEX=0, _FEW_ANCHORS=0, _CHUNK=0):
+    with patch.multiple(lookup, _SEARCHES_BEFORE_INDEX=0, _FEW_ANCHORS=0, _CHUNK=1):
         assert audit(*pair) == expected
 
 

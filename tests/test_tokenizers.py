@@ -307,6 +307,15 @@ def test_each_uncovered_script_of_a_mixed_file_gets_one_sentence(project):
     assert [f["text"] for f in findings[2:]] == ["☃", "☂", "☂"]
 
 
+def test_the_share_of_a_script_counts_its_own_letters_in_words_that_mix_scripts(project):
+    japanese, english = ((data_folder("udhr") / f"{key}.txt").read_bytes() for key in ("jpn", "eng"))
+    findings = found(project.write({"a.txt": japanese + english * 5}), "google-t5/t5-small", "token-loss")
+    shares = dict(re.findall(r"cover the (\w+) text of this file: (\d+)%", " ".join(f["message"] for f in findings)))
+    assert shares == {"Han": "100", "Hiragana": "100"}
+    findings = found(project, "google-bert/bert-base-chinese", "token-loss")
+    assert findings and not any("does not cover" in finding["message"] for finding in findings)
+
+
 def test_divergence(project):
     finding, _ = found(
         project.write({"a.txt": "a cafe\u0301, a cafe\u0301, two decafe\u0301s"}), GPT2, "token-divergence"

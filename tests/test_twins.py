@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections import defaultdict
+from contextlib import nullcontext
 from unittest import mock
 
 import pytest
@@ -15,6 +16,8 @@ from support import in_process
 from textlint_unicode import check_text
 from textlint_unicode.rules.normalization import LETTERS_BY_NUKTA
 from textlint_unicode.run import nuktas, scan, shuffle, tasks, twin_search, twin_stage
+from textlint_unicode.run.check import Check
+from textlint_unicode.run.settings import Settings
 from textlint_unicode.unicode.normal import fold, normalize
 
 WORDS = [
@@ -140,3 +143,26 @@ def test_the_trigger_for_datasets_misses_no_double(values, name, data):
 def test_a_double_alone_on_its_line_belongs_to_the_language_of_its_value(lead, count):
     stored = json.dumps({"ru": f"{lead}\n1. {DOUBLE}\n", "es": "Beca"})
     assert len(in_process("a.jsonl", stored)[0]) == count
+
+
+@pytest.mark.parametrize("comment", ["// {}\n", "// at {}.com\n", "/* {} */", "/*{}*/"])
+@pytest.mark.parametrize(
+    "word", ["\u0440\u0430\u0443\u0440\u0430l", "\u0440\u043e\u0441 \u202eab", "\u0440\u043e\u0441"]
+)
+def test_a_hit_that_ends_after_a_json_comment_leads_to_it(comment, word):
+    stored = "{" + comment.format(word) + '    "a": "poc"}'
+    findings, _ = in_process("tsconfig.json", stored)
+    assert findings and findings == in_process("tsconfig.json", stored, Unfiltered)[0]
+
+
+def test_progress_starts_anew_when_the_shortcut_fails(tmp_path):
+    (tmp_path / "a.txt").write_text("\u09b9\u09df\n" + "filler\n" * 400_000 + "\u09bc", "utf-8")
+    shares = []
+
+    def progress(label, total):
+        shares.append(parts := [])
+        return nullcontext(lambda done: parts.append(done / total))
+
+    with Check(Settings(jobs=1), progress) as check:
+        check.run([str(tmp_path / "a.txt")])
+    assert sum(shares[0]) < 1 and sum(shares[1]) == pytest.approx(1)

@@ -101,7 +101,7 @@ class _Search:
     def _occurrences(self, start: int, end: int) -> list[Occurrence]:
         key = self._folded[start:end]
         # The context is searched by whole words, so a cut one would miss its own faithful original.
-        if not (self._shown.lookup.sieve(1)(key) and has_word(key)) or cuts_word(self._folded, start, end):
+        if not (self._shown.lookup.may_hold(key) and has_word(key)) or cuts_word(self._folded, start, end):
             return []
         return list(self._shown.lookup.occurrences(key))
 
@@ -115,7 +115,7 @@ class _Search:
         hidden = set(self._loose.hidden_spots())
         if shown.oddities & UNSEEN:
             hidden.update(shown.lookup.hidden.echoed_in(folded, 0, len(folded)))
-        spots = set(self._with_windows(hidden))
+        spots = set(self._with_windows(hidden) if hidden else ())
         if strict:
             spots.update(spot for spot in hidden if _span_at(strict, spot.start))
         for low, high in strict:
@@ -126,8 +126,7 @@ class _Search:
 
     def _with_windows(self, spots: set[Spot]) -> Iterator[Spot]:
         """Those for which the context has what all their windows hold: the spot's word, or the two beside it."""
-        folded = self._folded
-        may_hold = self._shown.lookup.sieve(len(spots)) if spots else bool
+        folded, may_hold = self._folded, self._shown.lookup.sieve(len(spots))
         for spot in spots:
             start, end, _ = spot
             # Most spots are a space or a hyphen, and the characters beside it already tell.
@@ -179,7 +178,7 @@ class _Search:
         if not words[left][0] <= spot < words[right][1] and (not strict or self._folded[spot : spot + 1] in " "):
             return
         # Every window holds this.
-        if not self._shown.lookup.sieve(1)(self._folded[min(words[left][0], spot) : words[right][1]]):
+        if not self._shown.lookup.may_hold(self._folded[min(words[left][0], spot) : words[right][1]]):
             return
         # Where each word is one character, it takes more of them.
         unspaced = words[right][1] - words[right][0] == 1 and self._folded[words[right][0]] > "\u0e00"

@@ -15,6 +15,7 @@ _SEARCHES_BEFORE_INDEX = 400
 #: A search of a short text is mostly the cost of the call.
 _FEW_ANCHORS = 30
 _CHUNK = 1 << 14
+_LONGEST_SPOT = 256
 _MOST_OCCURRENCES = 200
 
 
@@ -39,8 +40,12 @@ class Anchors:
             for anchor in passage.visible_anchors if self._visible else passage.hidden_anchors:
                 self._by_word[anchor.word].add(anchor)
         self._read = len(self._passages)
-        # The spot is in the span, while its word may be outside.
-        low, high = max(low - ANCHOR_REACH, 0), high + ANCHOR_REACH + 1
+        # Each anchor is searched for, so a long span goes in parts. A spot is in it, while its word may be outside.
+        for start in range(low, high + 1, _CHUNK):
+            end = min(start + _CHUNK + _LONGEST_SPOT, high)
+            yield from self._echoed_in_part(folded, max(start - ANCHOR_REACH, 0), end + ANCHOR_REACH + 1)
+
+    def _echoed_in_part(self, folded: str, low: int, high: int) -> Iterator[Spot]:
         text = folded[low:high]
         if len(self._by_word) > _FEW_ANCHORS:
             words: Iterable[str] = self._by_word.keys() & words_in(text)
@@ -68,8 +73,11 @@ class Lookup:
         self._index: dict[str, list[int]] = defaultdict(list)
         self._indexed = 0
 
+    def may_hold(self, text: str) -> bool:
+        return self.sieve(1)(text)
+
     def sieve(self, searches: int) -> Callable[[str], bool]:
-        """It fails a text that is nowhere, not even inside words. With an index, that is left to `occurrences`."""
+        """A test for this many texts. It fails one that is nowhere, not even inside words, unless there is an index."""
         if self._uses_index(searches):
             return lambda text: True
         if len(self._chunks) == 1:

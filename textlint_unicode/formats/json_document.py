@@ -163,8 +163,8 @@ class DocumentBlock(JsonBlock):
                 return
             walker.skip_before = hit
             record += self.document.is_array and token[0] == b"," and len(walker.stack) == 1
-            # In a malformed document, the hit of a key may start in what is no string.
-            is_stray = token.lastgroup == "other" and not token[0].isascii()
+            # No quote keeps a trigger within a comment, or within what is malformed, so its hit may end later.
+            is_stray = token.lastgroup in ("comment", "other") and not token[0].isascii()
             if token.lastgroup != "mark" and (token.end() > hit or is_stray):
                 yield self.segment(token, walker, record)
             hit = self.next_hit(token.end()) if token.end() > hit else hit

@@ -4,7 +4,7 @@ import logging
 import os
 import socket
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
@@ -96,7 +96,7 @@ class Cluster:
     def bytes_per_task(self, total: int) -> int:
         return min(total // (2 * self._tasks_at_once()), _LARGEST_TASK)
 
-    def map(self, function: Callable[[Any], Iterator[Any]], tasks: Iterable[Any]) -> Iterator[Any]:
+    def map(self, function: Callable[[Any], Iterator[Any]], tasks: Iterable[Any]) -> Generator[Any, None, None]:
         shared = self._ray.put(function)
         most = self._tasks_at_once()
         pending: deque[Any] = deque()

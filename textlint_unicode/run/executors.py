@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 from .scratch import Scratch
@@ -33,7 +33,9 @@ class Executor:
         """How many of a pass's bytes make up for the cost of one task. A local one costs next to nothing."""
         return self._cluster.bytes_per_task(total) if self._cluster and not self._scratch.holds_inputs else 0
 
-    def map(self, function: Callable[[Task], Iterator[Result]], tasks: Iterable[Task], large: bool) -> Iterator[Result]:
+    def map(
+        self, function: Callable[[Task], Iterator[Result]], tasks: Iterable[Task], large: bool
+    ) -> Generator[Result, None, None]:
         """Processes take about 40 ms to start, so only `large` work gets them."""
         # Drafts of fixes and standard input exist on this machine alone.
         if self._cluster and not self._scratch.holds_inputs:

@@ -20,6 +20,7 @@ _SAMPLE = 1 << 20
 
 
 def _give_up(line: str, context: Context) -> Iterator[Fault]:
+    """The check of a rule whose trigger is a nukta."""
     raise NoShortcut
 
 
@@ -42,7 +43,7 @@ class _WithoutNuktas(Examiner):
 
 
 def _absent_nuktas(source: Source) -> str:
-    """Those whose letters stand near the start of a file. Any nukta there shows text of mixed origin."""
+    """The nuktas whose letters stand near the start of a file. Any nukta there shows text of mixed origin."""
     sample = ""
     with suppress(Error, OSError), storage.reading(source) as stream:  # The scan reports these.
         sample = stream.read(_SAMPLE).decode(errors="ignore")

@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from typing import IO, Any
@@ -68,7 +68,7 @@ class Pool:
         # The executor's threads feed the workers, which would idle while this one walks the folders.
         sys.setswitchinterval(0.0002)
 
-    def map(self, function: Callable[[Any], Iterator[Any]], tasks: Iterable[Any]) -> Iterator[Any]:
+    def map(self, function: Callable[[Any], Iterator[Any]], tasks: Iterable[Any]) -> Generator[Any, None, None]:
         pending: deque[Future[bytes | str]] = deque()
         running: set[Future[bytes | str]] = set()
         try:

@@ -2,7 +2,7 @@
 
 import marshal
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -149,18 +149,18 @@ class Scan:
         batches = iter(lambda: list(islice(remaining, next(sizes))), [])
         self._collect(self._executor.map(self._examiner.read_entries, batches, len(first) > MANY_FILES))
         total = sum(opened.signature.size for opened in self._large)
-        with progress(self._examiner.label, total) as self._advance:
-            quicker = self._examiner.shortcut(self._large[0].source) if total > MANY_BYTES else None
-            try:
-                self._read_large(quicker or self._examiner, total)
-            except NoShortcut:
-                self._large = [opened for opened in self._large if not self.files[opened.source.path].unread]
-                self.files |= {source.path: FileResult(source, sign, self._scratch) for source, sign, _ in self._large}
-                self._read_large(self._examiner, total)
-        return self.files
+        if total > MANY_BYTES and (quicker := self._examiner.shortcut(self._large[0].source)):
+            with suppress(NoShortcut):
+                return self._read_large(quicker, total, progress)
+            self._large = [opened for opened in self._large if not self.files[opened.source.path].unread]
+            self.files |= {source.path: FileResult(source, sign, self._scratch) for source, sign, _ in self._large}
+        return self._read_large(self._examiner, total, progress)
 
-    def _read_large(self, examiner: Examiner, total: int) -> None:
-        self._collect(self._executor.map(examiner.read_pieces, self._tasks(total), total > MANY_BYTES))
+    def _read_large(self, examiner: Examiner, total: int, progress: Progress) -> dict[str, FileResult]:
+        messages = self._executor.map(examiner.read_pieces, self._tasks(total), total > MANY_BYTES)
+        with progress(examiner.label, total) as self._advance, closing(messages):
+            self._collect(messages)
+        return self.files
 
     def _tasks(self, total: int) -> Iterator[list[Piece]]:
         wanted = max(self._executor.bytes_per_task(total), SMALLEST_PIECE)
@@ -180,8 +180,8 @@ class Scan:
         for opened in self._large:
             source, (length, _), _ = opened
             try:
-                is_split = length > SMALLEST_PIECE
-                for piece in self._plans.get(opened) or self._planned(opened, alone) if is_split else [Piece(source)]:
+                planned = self._plans.get(opened) or self._planned(opened, alone)
+                for piece in planned if length > SMALLEST_PIECE else [Piece(source)]:
                     yield piece, len(piece.data) if piece.data else piece.share * length
             except (NotText, Error, OSError) as error:
                 self._collect([self._examiner.unread(source.path, error)])

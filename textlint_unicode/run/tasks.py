@@ -68,7 +68,10 @@ class Done(NamedTuple):
 
 
 class NoShortcut(Exception):
-    """What a quicker examiner assumes does not hold, so whatever it has reported is void."""
+    """What a quicker examiner assumes does not hold, so whatever it has reported is void.
+
+    A worker sends it as a message, which Ray does not take for a failure, and `Scan` raises it again.
+    """
 
 
 Message = Done | Opened | Report | Unread | Ledger | NoShortcut

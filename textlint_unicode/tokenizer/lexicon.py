@@ -24,7 +24,7 @@ _FACTS = np.dtype(
         ("has_unknown", "?"),  # The unknown token is among its ids.
         ("has_lost", "?"),  # One of its characters is not kept when it stands alone.
         ("is_normal", "?"),
-        ("script", "u1"),
+        ("script", "u1"),  # The highest `script_number` of its characters.
     ],
     align=True,
 )
@@ -74,6 +74,11 @@ class Lexicon:
         facts["has_lost"] = np.logical_or.reduceat(self.fates(codes) != KEPT, starts)
         facts["script"] = np.maximum.reduceat(self._scripts.take(codes), starts)
         return facts
+
+    def letters_by_script(self, words: Words) -> dict[int, int]:
+        """How many the text of these words has, once their `facts` are known."""
+        counts = np.bincount(self._scripts.take(words.codes[words.codes > 0x7F])).tolist()
+        return {script: count for script, count in enumerate(counts) if script and count}
 
     def fates(self, codes: Array) -> Array:
         fates = self._fates.take(codes)

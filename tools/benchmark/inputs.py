@@ -96,6 +96,10 @@ class Inputs:
             records = self.pages() if "pages" in name else self.records()
             if "bengali" in name:
                 records = [record for record in records if record["label"] == "mgsm_bn"]
+            if "udhr" in name:
+                for page in sorted(self.data.glob("udhr/*.txt")):
+                    records += [{"label": page.stem, "text": line} for line in page.read_text("utf-8").split("\n")]
+                random.Random(0).shuffle(records)
             if "faulty" in name:
                 records = [record | {"text": f"cafe\u0301 {record['text']}"} for record in records]
             escaped = "escaped" in name

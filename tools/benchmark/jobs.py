@@ -163,6 +163,7 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
     ),
     "check: JSONL of pages, raw, 200 MB": lambda inputs: json_lines(inputs, "pages.jsonl"),
     "check: JSONL of pages, escaped, 200 MB": lambda inputs: json_lines(inputs, "pages-escaped.jsonl"),
+    "check: JSONL with the translations, 200 MB": lambda inputs: json_lines(inputs, "udhr.jsonl"),
     "check: JSONL, all Bengali, 10 MB": lambda inputs: json_lines(inputs, "bengali.jsonl", megabytes=10),
     "check: JSON array, 200 MB": lambda inputs: dataset(inputs, "raw.json"),
     "check: CSV, 200 MB": lambda inputs: dataset(inputs, "raw.csv"),

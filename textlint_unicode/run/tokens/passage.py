@@ -12,7 +12,7 @@ from ...tokenizer.adapter import load
 from ...tokenizer.lexicon import NO_IDS, lexicon_of, word_spellings
 from ...tokenizer.occurrences import Occurrence, divergences, losses, unknown_pieces
 from ...tokenizer.values import UNENCODABLE, kept_ids, leading_keys, value_spelling
-from ...tokenizer.words import Array, Words, distinct, distinct_words
+from ...tokenizer.words import Array, Words, distinct_words
 from ..settings import Settings
 from .keys import ROW, UNKNOWN_WORD, VALUE, WORD, BlockId, with_keys
 
@@ -68,8 +68,7 @@ class Passage:
                 by_pieces = tokenizer.is_word_level
                 lost = unknown_pieces(tokenizer, text) if by_pieces else losses(lexicon, words, facts)
                 self._count(counts, "token-loss", tokenizer.name, lost)
-                sizes = np.bincount(facts["script"], words.lengths * words.occurrences).astype(int).tolist()
-                characters |= {script: size for script, size in enumerate(sizes) if script and size}
+                characters |= lexicon.letters_by_script(words)
             if "token-divergence" in selected:
                 self._count(counts, "token-divergence", tokenizer.name, divergences(lexicon, words, facts))
         return Tally(self.blocks, b"".join(rows), counts, characters)
@@ -95,7 +94,7 @@ class Passage:
     def _values(self) -> tuple[list[str], Array]:
         """The distinct ones, and their rows. In order, they are quicker to encode."""
         texts, spelled = self._texts, np.fromiter(map(value_spelling, self._texts), np.uint64)
-        firsts = distinct(spelled, spelled)[0]
+        firsts = np.unique(spelled, return_index=True)[1]
         indexes = sorted(firsts[spelled[firsts] != UNENCODABLE].tolist(), key=texts.__getitem__)
         values, lengths = [texts[index] for index in indexes], np.fromiter(map(len, texts), np.int64)
         starts = (lengths + 1).cumsum() - (lengths + 1)

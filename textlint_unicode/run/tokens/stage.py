@@ -77,7 +77,7 @@ class TokenStage:
         lacks = np.array([[sum(1 << n for n in uncovered.get((name, at.path), ())) for at in blocks] for name in names])
 
         def counts(rows: Array) -> Array:
-            is_covered = lacks[rows["tokenizer"], rows["block"]] >> rows["script"] & 1 == 0
+            is_covered = ((lacks[rows["tokenizer"], rows["block"]] >> rows["script"]) & 1) == 0
             counted: Array = is_read[rows["block"]] & (is_covered | (rows["unit"] != UNKNOWN_WORD))
             return counted
 
