@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 from ..unicode import tables
@@ -33,8 +35,10 @@ def spelling(loose: Loose, start: int, length: int, with_edges: bool) -> str:
 def changes_between(mine: Loose, start: int, other: Occurrence, length: int, with_edges: bool) -> Iterator[Change]:
     """Line the two up at each folded character and at each gap between two."""
     here, there = mine.around(start, start + length), other.loose.around(other.start, other.start + length)
-    step = 0
-    while step < len(here) - 1:
+    end = 0
+    for step in compress(count(), map(ne, _between(mine.text, here), _between(other.loose.text, there))):
+        if step < end:
+            continue
         end = step + 1
         # One character may fold to several, as a ligature does. The later ones then span nothing.
         while step % 2 and end + 2 < len(here) and (here[end + 1] == here[end + 2] or there[end + 1] == there[end + 2]):
@@ -43,7 +47,10 @@ def changes_between(mine: Loose, start: int, other: Occurrence, length: int, wit
         at_edge = step in (0, len(here) - 2)
         if ours != theirs and not (at_edge and (not with_edges or any(map(str.isspace, ours + theirs)))):
             yield Change(here[step], here[end], theirs, *kind_of(ours, theirs))
-        step = end
+
+
+def _between(text: str, bounds: list[int]) -> Iterator[str]:
+    return map(text.__getitem__, map(slice, bounds, bounds[1:]))
 
 
 def applied(text: str, start: int, end: int, changes: list[Change]) -> str:

@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..unicode.classes import merge_ranges
@@ -112,23 +113,24 @@ class _Search:
         folded, shown = self._folded, self._shown
         paths = around_paths(folded) if self._has_paths and not self._is_argument else ()
         strict = merge_ranges([*self._zones, *paths])
-        hidden = set(self._loose.hidden_spots())
+        hidden = set(self._loose.hidden_spans())
         if shown.oddities & UNSEEN:
-            hidden.update(shown.lookup.hidden.echoed_in(folded, 0, len(folded)))
-        spots = set(self._with_windows(hidden) if hidden else ())
-        if strict:
-            spots.update(spot for spot in hidden if _span_at(strict, spot.start))
+            hidden.update(spot[:2] for spot in shown.lookup.hidden.echoed_in(folded, 0, len(folded)))
+        in_strict = {span for span in hidden if _span_at(strict, span[0])} if strict else set()
+        spots = {Spot(*span, False) for span in chain(in_strict, self._with_windows(hidden - in_strict))}
         for low, high in strict:
             spots.update(self._loose.visible_spots(low, high))
             if shown.oddities & ERASED:
                 spots.update(shown.lookup.visible.echoed_in(folded, low, high))
         yield from sorted(spots)
 
-    def _with_windows(self, spots: set[Spot]) -> Iterator[Spot]:
+    def _with_windows(self, spots: set[Span]) -> Iterator[Span]:
         """Those for which the context has what all their windows hold: the spot's word, or the two beside it."""
+        if not spots:
+            return
         folded, may_hold = self._folded, self._shown.lookup.sieve(len(spots))
         for spot in spots:
-            start, end, _ = spot
+            start, end = spot
             # Most spots are a space or a hyphen, and the characters beside it already tell.
             if folded[start:end] in (" ", "-") and not may_hold(folded[start - 1 : start + 2]):
                 continue

@@ -38,6 +38,7 @@ from .oddities import (
     Oddities,
     oddities,
 )
+from .strict import Span
 
 _NUMBER = "u(?!00[0-7])[0-9a-fA-F]{4}"
 
@@ -68,25 +69,25 @@ class Loose:
         self._with_singles = "".join(self._folded_pieces)
         self._singles = SINGLES.keys() & odd
         self._plain = _swapped(self._with_singles, self._singles, SINGLES)
-        self.folded = _in_latin(self._plain) if has_clusters or ALPHABET in odd else self._plain
+        self.folded = _in_latin(self._plain) if ALPHABET in odd else self._plain
 
     @cached_property
     def _bounds(self) -> list[int]:
         """Where each piece ends in the folded text."""
         return list(accumulate(map(len, self._folded_pieces)))
 
-    def hidden_spots(self) -> Iterator[Spot]:
+    def hidden_spans(self) -> Iterator[Span]:
         """The folded spans in which something that a reader cannot see was erased."""
         if HIDDEN in self._odd:
             pieces = self._pieces
             for number in compress(range(1, len(pieces), 2), map(_is_hidden, pieces[1::2])):
                 start = self._bounds[number - 1]
                 if not is_layout(self.folded, start) and pieces[number] != self._folded_pieces[number]:
-                    yield Spot(start, self._bounds[number], False)
+                    yield start, self._bounds[number]
             for search in filter(None, map(_hidden_single, self._singles)):
-                yield from [Spot(*found.span(), False) for found in search.finditer(self._with_singles)]
+                yield from map(re.Match.span, search.finditer(self._with_singles))
         if LOOKALIKE in self._odd:
-            yield from _lookalike_spots(self._plain)
+            yield from _lookalike_spans(self._plain)
 
     def visible_spots(self, low: int, high: int) -> Iterator[Spot]:
         """The other spots that start in a span or at its end."""
@@ -224,7 +225,7 @@ def _swapped(text: str, present: Iterable[str], twins: dict[str, str]) -> str:
     return text
 
 
-def _lookalike_spots(text: str) -> Iterator[Spot]:
+def _lookalike_spans(text: str) -> Iterator[Span]:
     for start, end in spans(LOOKALIKE_TRIGGER, text):
         # A word of lookalikes is matched with a space and a letter on each side.
-        yield Spot(start + 2, end - 2, False) if " " in text[start:end] else Spot(start, end, False)
+        yield (start + 2, end - 2) if " " in text[start:end] else (start, end)

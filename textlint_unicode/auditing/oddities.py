@@ -56,7 +56,7 @@ _TRIGGERS: dict[int | str, str] = {
     RARE: f"[{RARE_PLANES}]",
     CLUSTER: rf"[{CLUSTER_STARTS}]|[\\][u]",
     # Each match costs time, so this one skips the later letters of a sentence.
-    ALPHABET: not_after("\u0370-\u052f ") + "[ ]*[\u0370-\u052f]",
+    ALPHABET: not_after("\u0370-\u052f ") + f"[ ]*[\u0370-\u052f]|{CONTROL_THEN_HEX}",
     CODE: CODE_TRIGGER,
     PATH: PATH_TRIGGER,
     **{character: f"[{character}]" for character in [*SINGLES, ELLIPSIS]},
@@ -71,8 +71,9 @@ ERASED = frozenset({HIDDEN, VISIBLE, SPACING})
 def survey(fault_trigger: str = "") -> Callable[[str], Oddities]:
     """With the trigger of the other rules, the same pass tells whether they may find a `FAULT`."""
     matching = Dispatcher([*_TRIGGERS.values(), *filter(None, [fault_trigger])]).matching
-    label = [*_TRIGGERS, FAULT].__getitem__
-    return lambda text: frozenset(map(label, matching(text)))
+    labels = [*_TRIGGERS, FAULT]
+    labelled = lru_cache(1 << 10)(lambda *indexes: frozenset(labels[index] for index in indexes))
+    return lambda text: labelled(*matching(text))
 
 
 oddities = survey()

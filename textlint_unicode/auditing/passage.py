@@ -37,7 +37,7 @@ class Passage:
 
     @cached_property
     def hidden_anchors(self) -> set[Anchor]:
-        return self._anchors(self.loose.hidden_spots())
+        return self._anchors(Spot(*span, False) for span in self.loose.hidden_spans())
 
     @cached_property
     def visible_anchors(self) -> set[Anchor]:

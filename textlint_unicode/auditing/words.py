@@ -6,8 +6,10 @@ from typing import Any
 from ..unicode.classes import IDEOGRAPHS, KANA, compiled
 
 #: A word, or one character of a script without spaces.
-_WORD = rf"[\w\p{{M}}--[{IDEOGRAPHS}{KANA}\p{{Thai}}\p{{Lao}}\p{{Khmer}}_]]+|[\p{{L}}\p{{M}}]"
-_WORD_BACKWARD = f"(?r){_WORD}"
+_ANY_WORD = rf"[\w\p{{M}}--[{IDEOGRAPHS}{KANA}\p{{Thai}}\p{{Lao}}\p{{Khmer}}_]]+|[\p{{L}}\p{{M}}]"
+# The first branches only save time.
+_WORD = rf"[A-Za-z0-9]++(?![^\0-\x7f])|{_ANY_WORD}"
+_WORD_BACKWARD = rf"(?r)(?<![^\0-\x7f])[A-Za-z0-9]++|{_ANY_WORD}"
 _ASCII_WORD = re.compile("[A-Za-z0-9]+")
 
 

@@ -102,14 +102,15 @@ class JsonBlock(StreamBlock):
                 Note(line, f"malformed record ({getattr(error, 'msg', 'too large')}); not audited"),
             ]
             return None
-        strings: dict[tuple[Any, ...], tuple[re.Match[bytes], Walker]] = {}
+        strings: dict[tuple[Any, ...], tuple[re.Match[bytes], tuple[Frame, ...]]] = {}
 
         def stored(steps: tuple[Any, ...]) -> Segment:
             walker = Walker(self.data, self.offset, (Frame(0, 0),) * self.outer_frames, start)
             for token in () if strings else walker.tokens(end, is_valid=True):
                 if token.lastgroup == "string":
-                    strings[tuple(walker.steps[self.outer_frames :])] = token, Walker(b"", 0, tuple(walker.stack))
-            return self.segment(*strings[steps], number)
+                    strings[tuple(walker.steps[self.outer_frames :])] = token, tuple(walker.stack)
+            token, stack = strings[steps]
+            return self.segment(token, Walker(b"", 0, stack), number)
 
         return Record(value, line, number, stored)
 

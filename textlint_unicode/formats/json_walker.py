@@ -22,6 +22,8 @@ _VALID_STRING = rb'"(?>[^"]*+(?:(?<=[^\\]\\)"[^"]*+)*+(?<!\\)"|(?:[^"\\]++|\\.)*
 _VALID_TOKEN = re.compile(
     rb"(?P<string>%b)(?![ \t\r\n]*+:)|(?P<key>%b)[ \t\r\n]*+:|(?P<mark>[{}\[\],])" % (_VALID_STRING, _VALID_STRING)
 )
+#: It makes a named tuple in half the time.
+_new = tuple.__new__
 _SKIPPED_DEPTH = 24
 _FLAT = r'[^"{}\[\]/]|"(?:[^"\\\n]|\\.)*"'
 
@@ -58,10 +60,11 @@ def decoded(stored: bytes, errors: str = "surrogateescape") -> str:
 
 
 def key_text(stored: bytes) -> str:
+    plain = stored[1:-1].decode("utf-8", "surrogateescape")
     try:
-        return decoded(stored)
+        return decoded(stored) if "\\" in plain else plain
     except ValueError:
-        return stored[1:-1].decode("utf-8", "surrogateescape")
+        return plain
 
 
 def steps_of(stack: Iterable[Frame]) -> list[str | int]:
@@ -97,7 +100,7 @@ class Walker:
             kind = token.lastgroup
             if kind == "key":
                 if stack and not isinstance(stack[-1].step, int):
-                    stack[-1] = Frame(stack[-1].offset, token["key"])
+                    stack[-1] = _new(Frame, (stack[-1].offset, token["key"]))
             elif kind == "mark":
                 mark = data[start]
                 if mark in b"{[":
