@@ -83,6 +83,7 @@ _OUT_OF_PLACE = "|".join(
 )
 _VALUE_END = '[\n"]'
 _NOT_NATIVE = f'[^{_NATIVE}\n"]'
+#: There a double counts only with no native letter near it, and the next few characters rule out most.
 _OUT_OF_PLACE_IN_DATASET = (
     f'{_AFTER_STRANGER}{_DOUBLE}(?:[^{_HOME}\n"](?:{_NOT_NATIVE}{{6}}|{_NOT_NATIVE}{{0,5}}(?:{_VALUE_END}|\\z))'
     f"|{_VALUE_END}|\\z)|{_ASCII_OUT_OF_PLACE}"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from .scratch import Scratch
 
 if TYPE_CHECKING:
+    from .cluster import Cluster
     from .pool import Pool
 
 Task = TypeVar("Task")
@@ -29,17 +30,21 @@ class Executor:
 
             self._cluster = Cluster(self.jobs)
 
+    @property
+    def _usable_cluster(self) -> "Cluster | None":
+        """Drafts of fixes and standard input exist on this machine alone."""
+        return None if self._scratch.holds_inputs else self._cluster
+
     def bytes_per_task(self, total: int) -> int:
         """How many of a pass's bytes make up for the cost of one task. A local one costs next to nothing."""
-        return self._cluster.bytes_per_task(total) if self._cluster and not self._scratch.holds_inputs else 0
+        return cluster.bytes_per_task(total) if (cluster := self._usable_cluster) else 0
 
     def map(
         self, function: Callable[[Task], Iterator[Result]], tasks: Iterable[Task], large: bool
     ) -> Generator[Result, None, None]:
         """Processes take about 40 ms to start, so only `large` work gets them."""
-        # Drafts of fixes and standard input exist on this machine alone.
-        if self._cluster and not self._scratch.holds_inputs:
-            return self._cluster.map(function, tasks)
+        if cluster := self._usable_cluster:
+            return cluster.map(function, tasks)
         if self.jobs == 1 or not large:
             return (result for task in tasks for result in function(task))
         if self._pool is None:

@@ -65,6 +65,7 @@ class Lexicon:
         texts, form = text.split("\n"), self.normal_form
         facts = np.zeros(len(texts), _FACTS)
         facts["hash"] = words.hashes
+        # A word is too short to need the guard in our own `normalize`.
         facts["is_normal"] = np.fromiter(map(eq, texts, map(partial(unicodedata.normalize, form), texts)), bool)
         if self.tokenizer.is_lossless:
             return facts

@@ -86,6 +86,7 @@ def difference(one: str, other: str) -> tuple[int, int]:
 def contrast(one: str, other: str) -> str:
     """Name the code points at the first place where two spellings part."""
     prefix, suffix = difference(one, other)
+    # Five characters of each side decide the wording, and then few pairs differ.
     return _contrast(one[prefix : len(one) - suffix][:5], other[prefix : len(other) - suffix][:5])
 
 
