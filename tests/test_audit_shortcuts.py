@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from strategies import PIECES, any_texts
 
 from textlint_unicode import audit
-from textlint_unicode.auditing import echoes, judge, lookup, oddities, passage, strict
+from textlint_unicode.auditing import alignment, judge, lookup, oddities, passage, strict
 from textlint_unicode.auditing.loose import Loose
+from textlint_unicode.auditing.words import word_spans, words_around
 
 #: In each group, a model may write one for another.
 SPELLINGS = [
@@ -47,14 +48,14 @@ def everything(text):
 
 
 def audit_without_shortcuts(prompt, response):
+    sieve = lookup.Lookup.sieve
     with ExitStack() as stack:
         for owner, name, value in [
             (judge, "survey", lambda trigger: everything),
             (passage, "oddities", everything),
-            (echoes, "around_paths", lambda text: [(0, len(text))]),
-            (strict, "_has_sign_of_path", lambda *span: True),
-            (echoes._Search, "_with_windows", lambda self, spots: spots),
-            (lookup.Lookup, "sieve", lambda self, searches: lambda text: True),
+            (strict, "_around_paths", lambda text: [(0, len(text))]),
+            (alignment, "_doubtful_steps", lambda mine, start, other, length: range(2 * length + 1)),
+            (lookup.Lookup, "sieve", lambda self: sieve(self) and (lambda text: True)),
         ]:
             stack.enter_context(patch.object(owner, name, value))
         return audit(prompt, response)
@@ -81,8 +82,9 @@ def test_a_text_folds_the_same_whatever_its_survey_skips(text, escapes):
     assert Loose(text, escapes).folded == Loose(text, escapes, everything(text)).folded
 
 
-@given(any_texts, st.data())
-def test_the_way_back_for_a_span_is_that_of_each_position(text, data):
-    loose = Loose(text)
-    start, end = sorted(data.draw(st.integers(0, len(loose.folded))) for _ in range(2))
-    assert loose.around(start, end) == [way(n) for n in range(start, end + 1) for way in (loose.before, loose.after)]
+@given(any_texts, st.integers(1, 3), st.data())
+def test_the_words_around_a_position_are_those_of_its_line(text, count, data):
+    index = data.draw(st.integers(0, len(text)))
+    line = [(start, end) for start, end in word_spans(text) if "\n" not in text[min(end, index) : max(start, index)]]
+    before, after = [word for word in line if word[0] < index], [word for word in line if word[1] > index]
+    assert words_around(text, index, 0, len(text), count) == sorted({*before[-count:], *after[:count]})

@@ -109,9 +109,9 @@ def occurs(trigger: str, text: str) -> bool:
 
 def spans(trigger: str, text: str) -> Iterator[tuple[int, int]]:
     data, byte, end = encoded(text), 0, 0
-    for found in _compiled(trigger).finditer(data):
-        start = end + _length(data[byte : found.start()])
-        byte, end = found.end(), start + _length(found[0])
+    for first, last in (found.span() for found in _compiled(trigger).finditer(data)):
+        start = end + _length(data[byte:first])
+        byte, end = last, start + _length(data[first:last])
         yield start, end
 
 

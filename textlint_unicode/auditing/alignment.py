@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
@@ -33,24 +33,39 @@ def spelling(loose: Loose, start: int, length: int, with_edges: bool) -> str:
 
 
 def changes_between(mine: Loose, start: int, other: Occurrence, length: int, with_edges: bool) -> Iterator[Change]:
-    """Line the two up at each folded character and at each gap between two."""
-    here, there = mine.around(start, start + length), other.loose.around(other.start, other.start + length)
-    end = 0
-    for step in compress(count(), map(ne, _between(mine.text, here), _between(other.loose.text, there))):
+    """The two are lined up in steps: an odd one is a folded character, and an even one the gap between two."""
+    here, there = partial(_bound, mine, start), partial(_bound, other.loose, other.start)
+    last, end = 2 * length, 0
+    for step in _doubtful_steps(mine, start, other, length):
         if step < end:
+            continue
+        ours, theirs = slice(here(step), here(step + 1)), slice(there(step), there(step + 1))
+        if mine.text[ours] == other.loose.text[theirs]:
             continue
         end = step + 1
         # One character may fold to several, as a ligature does. The later ones then span nothing.
-        while step % 2 and end + 2 < len(here) and (here[end + 1] == here[end + 2] or there[end + 1] == there[end + 2]):
+        while step % 2 and end < last and (here(end + 1) == here(end + 2) or there(end + 1) == there(end + 2)):
             end += 2
-        ours, theirs = mine.text[here[step] : here[end]], other.loose.text[there[step] : there[end]]
-        at_edge = step in (0, len(here) - 2)
-        if ours != theirs and not (at_edge and (not with_edges or any(map(str.isspace, ours + theirs)))):
-            yield Change(here[step], here[end], theirs, *kind_of(ours, theirs))
+            ours, theirs = slice(ours.start, here(end)), slice(theirs.start, there(end))
+        said, shown = mine.text[ours], other.loose.text[theirs]
+        if said != shown and not (step in (0, last) and (not with_edges or any(map(str.isspace, said + shown)))):
+            yield Change(ours.start, ours.stop, shown, *kind_of(said, shown))
 
 
-def _between(text: str, bounds: list[int]) -> Iterator[str]:
-    return map(text.__getitem__, map(slice, bounds, bounds[1:]))
+def _bound(loose: Loose, start: int, step: int) -> int:
+    """Where a step starts in the original."""
+    return (loose.after if step % 2 else loose.before)(start + step // 2)
+
+
+def _doubtful_steps(mine: Loose, start: int, other: Occurrence, length: int) -> list[int]:
+    """Where a character differs, or either text has a cluster."""
+    ours = mine.with_singles[start : start + length]
+    theirs = other.loose.with_singles[other.start : other.start + length]
+    steps = set(compress(count(1, 2), map(ne, ours, theirs)))
+    for loose, first in ((mine, start), (other.loose, other.start)):
+        for low, high in loose.clusters_in(first, first + length):
+            steps.update(range(2 * max(low - first, 0), 2 * min(high - first, length) + 1))
+    return sorted(steps)
 
 
 def applied(text: str, start: int, end: int, changes: list[Change]) -> str:

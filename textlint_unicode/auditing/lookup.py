@@ -73,16 +73,17 @@ class Lookup:
         self._index: dict[str, list[int]] = defaultdict(list)
         self._indexed = 0
 
-    def may_hold(self, text: str) -> bool:
-        return self.sieve(1)(text)
+    def sieve(self) -> Callable[[str], bool]:
+        """Take in the new passages, and give a quick test that only a text that is nowhere can fail."""
+        if len(self._starts) <= len(self._passages):
+            texts = [passage.loose.folded for passage in self._passages[len(self._starts) - 1 :]]
+            position, last = self._chunks.pop() if len(self._chunks[-1][1]) < _CHUNK else (self._starts[-1], "")
+            self._chunks.append((position, last + "\n".join([*texts, ""])))
+            self._starts += accumulate((len(text) + 1 for text in texts), initial=self._starts.pop())
+        return self._chunks[0][1].__contains__ if self._starts[-1] < _CHUNK else self._may_hold
 
-    def sieve(self, searches: int) -> Callable[[str], bool]:
-        """A test for this many texts. It fails one that is nowhere, not even inside words, unless there is an index."""
-        if self._uses_index(searches):
-            return lambda text: True
-        if len(self._chunks) == 1:
-            return self._chunks[0][1].__contains__
-        return lambda text: any(text in chunk for _, chunk in self._chunks)
+    def _may_hold(self, text: str) -> bool:
+        return self._uses_index() or any(text in chunk for _, chunk in self._chunks)
 
     def occurrences(self, key: str) -> Iterator[Occurrence]:
         """Where a folded string with a word in it stands, with no word cut at its ends."""
@@ -95,14 +96,9 @@ class Lookup:
                 if (count := count + 1) == _MOST_OCCURRENCES:
                     return
 
-    def _uses_index(self, searches: int = 1) -> bool:
-        """Make ready for more searches, and tell how they are best done."""
-        if len(self._starts) <= len(self._passages):
-            texts = [passage.loose.folded for passage in self._passages[len(self._starts) - 1 :]]
-            position, last = self._chunks.pop() if len(self._chunks[-1][1]) < _CHUNK else (self._starts[-1], "")
-            self._chunks.append((position, last + "\n".join([*texts, ""])))
-            self._starts += accumulate((len(text) + 1 for text in texts), initial=self._starts.pop())
-        self._characters_searched += searches * self._starts[-1]
+    def _uses_index(self) -> bool:
+        """For one more search."""
+        self._characters_searched += self._starts[-1]
         return self._indexed > 0 or self._characters_searched > _SEARCHES_BEFORE_INDEX * self._starts[-1]
 
     def _through_search(self, key: str) -> Iterator[int]:

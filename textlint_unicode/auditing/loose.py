@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import accumulate, chain, compress
+from itertools import accumulate, compress
 from operator import ne
 from typing import NamedTuple
 
@@ -57,18 +57,19 @@ class Loose:
         self._odd = odd = oddities(text) if odd is None else odd
         # Untouched text and clusters take turns in both lists.
         self._pieces = self._folded_pieces = [text]
-        has_clusters = not ERASED.isdisjoint(odd) and (CLUSTER in odd or SPACING in odd)
-        if has_clusters or ELLIPSIS in odd:
-            self._pieces = (_clusters(escapes, SPACING in odd, RARE in odd) if has_clusters else _ellipsis).split(text)
+        of_any_kind = not ERASED.isdisjoint(odd) and (CLUSTER in odd or SPACING in odd)
+        self._has_clusters = of_any_kind or ord(ELLIPSIS) in odd
+        if self._has_clusters:
+            self._pieces = (_clusters(escapes, SPACING in odd, RARE in odd) if of_any_kind else _ellipsis).split(text)
             spacings = self._pieces[2::3]
             del self._pieces[2::3]
             _attach_marks(self._pieces)
             self._folded_pieces = self._pieces.copy()
             self._folded_pieces[1::2] = map(_folded, self._pieces[1::2], spacings)
-        # The later steps move nothing.
-        self._with_singles = "".join(self._folded_pieces)
-        self._singles = SINGLES.keys() & odd
-        self._plain = _swapped(self._with_singles, self._singles, SINGLES)
+        #: It has the positions of the folded text, and outside of clusters the characters of the original.
+        self.with_singles = "".join(self._folded_pieces)
+        self._singles = _singles_among(odd)
+        self._plain = _swapped(self.with_singles, self._singles, SINGLES)
         self.folded = _in_latin(self._plain) if ALPHABET in odd else self._plain
 
     @cached_property
@@ -85,13 +86,13 @@ class Loose:
                 if not is_layout(self.folded, start) and pieces[number] != self._folded_pieces[number]:
                     yield start, self._bounds[number]
             for search in filter(None, map(_hidden_single, self._singles)):
-                yield from map(re.Match.span, search.finditer(self._with_singles))
+                yield from map(re.Match.span, search.finditer(self.with_singles))
         if LOOKALIKE in self._odd:
             yield from _lookalike_spans(self._plain)
 
     def visible_spots(self, low: int, high: int) -> Iterator[Spot]:
         """The other spots that start in a span or at its end."""
-        for found in _single.finditer(self._with_singles, low, high + 1) if self._singles else ():
+        for found in _single.finditer(self.with_singles, low, high + 1) if self._singles else ():
             if not _is_hidden(found[0]) or is_layout(self.folded, found.start()):
                 yield Spot(*found.span(), True)
         bounds = self._bounds
@@ -116,30 +117,25 @@ class Loose:
 
     def before(self, index: int) -> int:
         """Where a folded position is in the original, before anything that was erased there."""
-        return self._original(index, bisect_left(self._changes[0], index) - 1)
+        return self._original(index, bisect_left(self._changes[0], index) - 1) if self._has_clusters else index
 
     def after(self, index: int) -> int:
         """The same, after whatever was erased."""
+        if not self._has_clusters:
+            return index
         starts, ends, original_starts, _ = self._changes
         change = bisect_right(starts, index) - 1
         if change >= 0 and starts[change] == index < ends[change]:
             return original_starts[change]
         return self._original(index, change)
 
-    def around(self, start: int, end: int) -> list[int]:
-        """`before` and `after` of each position from `start` to `end`, both included."""
+    def clusters_in(self, start: int, end: int) -> Iterable[Span]:
+        """The folded spans of the changed clusters that touch a span."""
+        if not self._has_clusters:
+            return ()
         starts, ends, _, _ = self._changes
-        bounds: list[int] = []
-        while start <= end:
-            bounds += self.before(start), self.after(start)
-            change = bisect_right(starts, start)
-            # Up to the next change, both texts advance in step.
-            is_plain = not change or ends[change - 1] <= start
-            stop = min([*starts[change : change + 1], end + 1]) if is_plain else start + 1
-            plain = range(bounds[-1] + 1, bounds[-1] + stop - start)
-            bounds += chain.from_iterable(zip(plain, plain, strict=True))
-            start = stop
-        return bounds
+        chosen = slice(bisect_left(ends, start), bisect_right(starts, end))
+        return zip(starts[chosen], ends[chosen], strict=True)
 
     def _original(self, index: int, change: int) -> int:
         _, ends, _, original_ends = self._changes
@@ -185,6 +181,11 @@ def _attach_marks(pieces: list[str]) -> None:
 def _is_hidden(cluster: str) -> bool:
     """The second character may be a halfwidth mark on a letter."""
     return not _visible.search(cluster, 0, 2)
+
+
+@lru_cache(maxsize=1 << 10)
+def _singles_among(odd: Oddities) -> list[str]:
+    return [single for single in SINGLES if ord(single) in odd]
 
 
 @cache

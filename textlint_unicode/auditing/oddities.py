@@ -43,10 +43,10 @@ LOOKALIKE_TRIGGER = (
     f"|[{CYRILLIC}][ ][aceopxyABCEHKMOPTX]+[ ][{CYRILLIC}]|[a-z][ ][{_CYRILLIC_DOUBLES}]+[ ][a-z]"
 )
 
-#: Kinds, and those of the `SINGLES` and the ellipsis that occur.
-Oddities = frozenset[int | str]
+#: Kinds, and the code points of those of the `SINGLES` and the ellipsis that occur.
+Oddities = frozenset[int]
 HIDDEN, LOOKALIKE, VISIBLE, SPACING, RARE, CLUSTER, ALPHABET, CODE, PATH, FAULT = range(10)
-_TRIGGERS: dict[int | str, str] = {
+_TRIGGERS: dict[int, str] = {
     # A space that follows another is layout, and a reader sees that.
     HIDDEN: f"{tables.COMPOSING_TRIGGER}|{_UNORDERED_MARKS}|{CONTROL_THEN_HEX}"
     f"|[{tables.IGNORABLE}{HYPHENS}{SAME_LOOK}]|[^ \t\n{SPACES}][{SPACES}]",
@@ -59,7 +59,7 @@ _TRIGGERS: dict[int | str, str] = {
     ALPHABET: not_after("\u0370-\u052f ") + f"[ ]*[\u0370-\u052f]|{CONTROL_THEN_HEX}",
     CODE: CODE_TRIGGER,
     PATH: PATH_TRIGGER,
-    **{character: f"[{character}]" for character in [*SINGLES, ELLIPSIS]},
+    **{ord(character): f"[{character}]" for character in [*SINGLES, ELLIPSIS]},
 }
 #: These count in prose too.
 UNSEEN = frozenset({HIDDEN, LOOKALIKE})
@@ -70,10 +70,9 @@ ERASED = frozenset({HIDDEN, VISIBLE, SPACING})
 @lru_cache(maxsize=16)
 def survey(fault_trigger: str = "") -> Callable[[str], Oddities]:
     """With the trigger of the other rules, the same pass tells whether they may find a `FAULT`."""
-    matching = Dispatcher([*_TRIGGERS.values(), *filter(None, [fault_trigger])]).matching
-    labels = [*_TRIGGERS, FAULT]
-    labelled = lru_cache(1 << 10)(lambda *indexes: frozenset(labels[index] for index in indexes))
-    return lambda text: labelled(*matching(text))
+    triggers = _TRIGGERS | {FAULT: fault_trigger} if fault_trigger else _TRIGGERS
+    matching, label = Dispatcher(list(triggers.values())).matching, list(triggers).__getitem__
+    return lambda text: frozenset(map(label, matching(text)))
 
 
 oddities = survey()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .history import checksum
 from .loose import Loose, Spot
 from .oddities import oddities
-from .words import word_spans
+from .words import words_around
 
 ANCHOR_REACH = 40
 _MOST_CHARACTERS_KEPT = 1 << 20
@@ -53,9 +53,7 @@ def _anchors_of(folded: str, spot: Spot) -> Iterator[Anchor]:
     gap = int(visible and not is_blank)  # A dash may stand between spaces.
     if is_blank and folded[start and start - 1 : end + 1].isspace():
         return
-    low, high = max(start - ANCHOR_REACH, 0), min(end + ANCHOR_REACH, len(folded))
-    low = folded.rfind(" ", low, max(start - gap, 0)) + 1 or low
-    words = word_spans(folded, low, folded.find(" ", end + gap, high) % (high + 1))
+    words = words_around(folded, start, max(start - ANCHOR_REACH, 0), end + ANCHOR_REACH, 1)
     overlapping = [(first, last) for first, last in words if first < end and last > start]
     words = overlapping or [(first, last) for first, last in words if first <= end + gap and last >= start - gap]
     # A space or a hidden character between words is a difference only if both of them are repeated.

@@ -13,7 +13,7 @@ _EXTENSIONS = (
     "png jpg jpeg gif svg mp3 mp4 mov zip py log"
 )
 _EXTENSION_TRIGGER = "|".join("".join(f"[{c}{c.upper()}]" for c in extension) for extension in _EXTENSIONS.split())
-_SUFFIX = rf"\.(?=[A-Za-z])(?ai:{'|'.join(_EXTENSIONS.split())})\b"
+_SUFFIX = rf"\.(?=[A-Za-z0-9]{{2,5}}+\b)(?ai:{'|'.join(_EXTENSIONS.split())})\b"
 _IN_PATH = r"[^\s\"`<>|*()\[\]\u3001\u3002]"
 _PATH = re.compile(
     rf"(?i)(?:https?|file|s3)://[!-~\w]+|(?<![a-z0-9_.~-])[a-z0-9_.~-]*+[/\\]{_IN_PATH}{{1,250}}\.[a-z][a-z0-9]{{0,4}}(?![a-z0-9])"
@@ -21,12 +21,11 @@ _PATH = re.compile(
 )
 #: Every path holds one of these. Each starts with a literal, and `re` finds three such faster than one class.
 _SIGNS_OF_PATH = (
-    re.compile(rf"/(?:(?<=:/)/|{_IN_PATH}{{1,250}}?(?:/|\.(?i:[a-z])))"),
-    re.compile(rf"\\{_IN_PATH}{{1,250}}?\.(?i:[a-z])"),
-    re.compile(_SUFFIX),
+    ("/", re.compile(rf"/(?:(?<=:/)/|{_IN_PATH}{{1,250}}?(?:/|\.(?i:[a-z])))")),
+    ("\\", re.compile(rf"\\{_IN_PATH}{{1,250}}?\.(?i:[a-z])")),
+    (".", re.compile(_SUFFIX)),
 )
-#: No path is longer, but for a URL.
-_PATH_REACH = 520
+_GAP = re.compile("[ \n]")
 _INLINE_CODE = re.compile(r"`(?<!``)([^`\n]+)`(?!`)")
 _FILE_NAME = re.compile(rf"[^\n,:!?]+{_SUFFIX}\s*")
 _LONGEST_NAME = 255
@@ -61,25 +60,18 @@ def code_in(text: str) -> Iterator[Span]:
         yield from (found.span(1) for found in _INLINE_CODE.finditer(text, position))
 
 
-def _unbroken(text: str, index: int) -> Span:
-    """The stretch around a position that no space or line end breaks."""
-    low, high = max(index - _PATH_REACH, 0), min(index + _PATH_REACH, len(text))
-    low, high = text.rfind(" ", low, index) + 1 or low, text.find(" ", index, high) % (high + 1)
-    return text.rfind("\n", low, index) + 1 or low, text.find("\n", index, high) % (high + 1)
+def _around_paths(text: str) -> Iterator[Span]:
+    """The stretches between spaces and line ends that have a sign of a path."""
+    signs = [found.start() for first, sign in _SIGNS_OF_PATH if first in text for found in sign.finditer(text)]
+    end = 0
+    for index in sorted(signs):
+        if index >= end:
+            start = text.rfind(" ", end, index) + 1 or end
+            start = text.rfind("\n", start, index) + 1 or start
+            end = gap.start() if (gap := _GAP.search(text, index)) else len(text)
+            yield start, end
 
 
-def around_paths(text: str) -> Iterator[Span]:
-    """Spans that hold all the paths, and little else."""
-    for sign in _SIGNS_OF_PATH:
-        for found in sign.finditer(text):
-            yield _unbroken(text, found.start())
-
-
-def _has_sign_of_path(text: str, low: int, high: int) -> bool:
-    return any(sign.search(text, low, high) for sign in _SIGNS_OF_PATH)
-
-
-def path_at(text: str, index: int) -> Span | None:
-    low, high = _unbroken(text, index)
-    paths = _PATH.finditer(text, low, high) if _has_sign_of_path(text, low, high) else ()
-    return next((found.span() for found in paths if found.start() <= index < found.end()), None)
+def paths_in(text: str) -> list[Span]:
+    """From left to right."""
+    return [found.span() for low, high in _around_paths(text) for found in _PATH.finditer(text, low, high)]

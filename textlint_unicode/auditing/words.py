@@ -1,6 +1,7 @@
 """Words, as an audit counts them."""
 
 import re
+from functools import cache
 from typing import Any
 
 from ..unicode.classes import IDEOGRAPHS, KANA, compiled
@@ -9,7 +10,7 @@ from ..unicode.classes import IDEOGRAPHS, KANA, compiled
 _ANY_WORD = rf"[\w\p{{M}}--[{IDEOGRAPHS}{KANA}\p{{Thai}}\p{{Lao}}\p{{Khmer}}_]]+|[\p{{L}}\p{{M}}]"
 # The first branches only save time.
 _WORD = rf"[A-Za-z0-9]++(?![^\0-\x7f])|{_ANY_WORD}"
-_WORD_BACKWARD = rf"(?r)(?<![^\0-\x7f])[A-Za-z0-9]++|{_ANY_WORD}"
+_WORD_BACKWARD = rf"(?<![^\0-\x7f])[A-Za-z0-9]++|{_ANY_WORD}"
 _ASCII_WORD = re.compile("[A-Za-z0-9]+")
 
 
@@ -23,16 +24,25 @@ def words_in(text: str) -> list[str]:
     return words
 
 
-def word_spans(text: str, low: int = 0, high: int = 1 << 62) -> list[tuple[int, int]]:
-    return [word.span() for word in _word_in(text[low:high]).finditer(text, low, high)]
+def word_spans(text: str) -> list[tuple[int, int]]:
+    return [word.span() for word in _word_in(text).finditer(text)]
 
 
-def words_beside(text: str, index: int, reach: int) -> tuple[tuple[int, int] | None, tuple[int, int] | None]:
-    """The nearest word on each side of a position, in its line. A word that it splits is on both."""
-    low, high = max(index - reach, 0), min(index + reach, len(text))
-    before = compiled(_WORD_BACKWARD).search(text, text.rfind("\n", low, index) + 1 or low, index)
-    after = compiled(_WORD).search(text, index, text.find("\n", index, high) % (high + 1))
-    return before.span() if before else None, after.span() if after else None
+@cache
+def _outward(count: int) -> tuple[Any, Any]:
+    """Each match captures several words, which is far quicker than a match for each."""
+    before, after = rf"(?r)(?:({_WORD_BACKWARD}).*?){{0,{count}}}", rf"(?:.*?({_WORD})){{0,{count}}}"
+    return compiled(before).match, compiled(after).match
+
+
+def words_around(text: str, index: int, low: int, high: int, count: int) -> list[tuple[int, int]]:
+    """The nearest words on each side of a position, in its line. A word that it splits counts on both."""
+    backward, forward = _outward(count)
+    before: list[tuple[int, int]] = backward(text, low, index).spans(1)[::-1]
+    after: list[tuple[int, int]] = forward(text, index, high).spans(1)
+    if before and after and before[-1][1] == after[0][0] and is_inside_word(text, index):
+        after[0] = before.pop()[0], after[0][1]
+    return before + after
 
 
 def has_word(text: str) -> bool:
@@ -41,7 +51,7 @@ def has_word(text: str) -> bool:
 
 def is_inside_word(text: str, index: int) -> bool:
     pair = text[index - 1 : index + 1]
-    return index > 0 and len(pair) == 2 and bool(_word_in(pair).fullmatch(pair))
+    return len(pair) == 2 and " " not in pair and bool(_word_in(pair).fullmatch(pair))
 
 
 def cuts_word(text: str, start: int, end: int) -> bool:

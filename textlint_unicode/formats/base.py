@@ -113,23 +113,27 @@ class Note(NamedTuple):
     message: str
 
 
-class Record(NamedTuple):
+class Record:
     """A record as plain Python values, and the way to the segment of any string in it."""
 
-    value: Any
-    line: int | None
-    number: int | None
-    stored: Callable[[tuple[Any, ...]], Segment] | None
-    #: What comes before its block.
-    offsets: tuple[int, int] = (0, 0)
+    __slots__ = ("_lines_before", "_stored", "line", "number", "value")
 
-    def moved(self, lines: int, records: int) -> "Record":
-        line, number = self.line and self.line + lines, self.number and self.number + records
-        return Record(self.value, line, number, self.stored, (lines, records))
+    def __init__(
+        self, value: Any, line: int | None, number: int | None, stored: Callable[[tuple[Any, ...]], Segment]
+    ) -> None:
+        self.value = value
+        self.line = line
+        self.number = number
+        self._stored = stored
+        self._lines_before = 0
+
+    def move(self, lines: int, records: int) -> None:
+        """By what comes before its block."""
+        self.line, self.number = self.line and self.line + lines, self.number and self.number + records
+        self._lines_before = lines
 
     def segment(self, steps: tuple[Any, ...]) -> Segment:
-        assert self.stored
-        return _Moved(self.stored(steps), self.offsets[0], self.number)
+        return _Moved(self._stored(steps), self._lines_before, self.number)
 
 
 class _Moved(Segment):

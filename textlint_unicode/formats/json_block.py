@@ -4,7 +4,7 @@ import json
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from ..model import Context, Fault, Location, Source
@@ -69,6 +69,8 @@ class JsonBase(StreamDocument):
 class JsonBlock(StreamBlock):
     #: Frames at the bottom of the stack that lie outside the record.
     outer_frames = 0
+    #: The start of the last record in which a string was looked up, and each of its strings by the steps to it.
+    _walked: tuple[int, dict[tuple[Any, ...], tuple[re.Match[bytes], tuple[Frame, ...]]]] = (-1, {})
 
     @abstractmethod
     def has_offsets(self, stack: tuple[Frame, ...]) -> bool: ...
@@ -102,21 +104,19 @@ class JsonBlock(StreamBlock):
                 Note(line, f"malformed record ({getattr(error, 'msg', 'too large')}); not audited"),
             ]
             return None
-        strings: dict[tuple[Any, ...], tuple[re.Match[bytes], tuple[Frame, ...]]] = {}
+        return Record(value, line, number, partial(self._string_at, start, end, number))
 
-        def stored(steps: tuple[Any, ...]) -> Segment:
+    def _string_at(self, start: int, end: int, number: int, steps: tuple[Any, ...]) -> Segment:
+        if self._walked[0] != start:
             walker = Walker(self.data, self.offset, (Frame(0, 0),) * self.outer_frames, start)
-            for token in () if strings else walker.tokens(end, is_valid=True):
-                if token.lastgroup == "string":
-                    strings[tuple(walker.steps[self.outer_frames :])] = token, tuple(walker.stack)
-            token, stack = strings[steps]
-            return self.segment(token, Walker(b"", 0, stack), number)
-
-        return Record(value, line, number, stored)
+            tokens = (token for token in walker.tokens(end, is_valid=True) if token.lastgroup == "string")
+            self._walked = start, {(*walker.steps[self.outer_frames :],): (t, (*walker.stack,)) for t in tokens}
+        token, stack = self._walked[1][steps]
+        return self.segment(token, Walker(b"", 0, stack), number)
 
     def _value(self, data: bytes) -> Any:
         try:
-            if self.size >= WORTH_MSGSPEC:
+            if self.offset + self.size >= WORTH_MSGSPEC:
                 return _quick_loads()(data)
         except (ValueError, RecursionError):
             pass  # It is stricter than `json`, which has the last word.

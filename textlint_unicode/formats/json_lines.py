@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, compress, count, islice
+from itertools import accumulate, compress, count, islice, pairwise
 from operator import itemgetter, mul
 from typing import Any
 
@@ -96,9 +96,14 @@ class JsonLinesBlock(JsonBlock):
     def _line_starts(self) -> list[int]:
         return list(accumulate(map(len, self._stored_lines), initial=0))
 
+    def locate(self, position: int) -> tuple[int, int]:
+        line = bisect_right(self._line_starts, position)
+        if line != self._cursor[1] or position < self._cursor[0]:
+            self._cursor = (self._line_starts[line - 1], line, 0)
+        return super().locate(position)
+
     def record_segments(self, start: int, end: int, line: int, hit: int) -> Iterator[Segment]:
         """The strings with hits. None comes before the byte `hit`."""
-        self._cursor = (start, line, 0)
         if error := syntax_error(stored := self.data[start:end]):
             if self.document.context.first_pass and stored.strip():
                 note = Note(line, f"malformed record ({error.msg.removesuffix(' at')}); checked as text")
@@ -158,20 +163,19 @@ class JsonLinesBlock(JsonBlock):
         if line in self._unparsed:
             return self._values_of(line)[index]
         start, end = self._line_starts[line - 1 : line + 1]
-        self._cursor, walker = (start, line, 0), Walker(self.data, self.offset, position=start)
+        walker = Walker(self.data, self.offset, position=start)
         strings = (token for token in walker.tokens(end, is_valid=True) if token.lastgroup == "string")
         return self.segment(next(islice(strings, index, None)), walker, self.record_number(line))
 
     def parsed(self) -> Iterator[Record]:
-        start = 0
-        for line in range(1, self.records + len(self._blank) + 1):
-            end = self.data.index(self.newline, start)
+        data = self.data
+        for line, (start, following) in enumerate(pairwise(self._line_starts), 1):
+            end = following - 1
             # Server-sent events put a label before each record, and have lines that hold none.
-            lead = self.data[start] != _BRACE and _EVENT_SYNTAX.match(self.data, start, end)
-            start = lead.end() if lead else start
+            if data[start] != _BRACE and (lead := _EVENT_SYNTAX.match(data, start, end)):
+                start = lead.end()
             if start < end and (record := self.parse(start, end, line, self.record_number(line))):
                 yield record
-            start = end + 1
 
     def record_number(self, line: int) -> int:
         return line - bisect_left(self._blank, line)

@@ -55,7 +55,8 @@ class _Records:
     def __iter__(self) -> Iterator[Record]:
         for block in self._blocks:
             for record in block.parsed():
-                yield record.moved(self.lines, self.count)
+                record.move(self.lines, self.count)
+                yield record
             self.notes += [Note(line + self.lines, text) for line, text in block.notes]
             self.lines += block.lines
             self.count += block.records
