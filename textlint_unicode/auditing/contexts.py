@@ -68,7 +68,10 @@ class Contexts:
         self._passages = Passages()
         self.current = Conversation(self._passages)
         #: Of the requests and sessions whose records take turns in the log.
-        self._threads: dict[str, Conversation] = {}
+        self._threads: dict[str | None, Conversation] = {}
+        self._has_started = False
+        #: Whether a record may have gone on from one before the first.
+        self.leans_back = False
 
     def start(self, prompt: Prompt | None = None) -> None:
         self.current = Conversation(self._passages)
@@ -78,31 +81,45 @@ class Contexts:
                 if not is_later:
                     show(self.current, text, partial(Location, *location))
 
-    def choose(self, fields: dict[str, Any], asks: bool, answers: bool) -> None:
-        """For a record with these fields, which holds a prompt, a response or both."""
+    def starts_anew(self, fields: dict[str, Any], asks: bool) -> bool:
+        """Whether a record with these fields, and perhaps a prompt, needs none of the records before it."""
+        if asks:
+            return (self._has_prompt_field or is_request(fields)) and not fields.get("previous_response_id")
+        return self._prompts is not None and "role" not in fields
+
+    def choose(self, fields: dict[str, Any], asks: bool, answers: bool) -> bool:
+        """For a record with these fields, which holds a prompt, a response or both. Tell if it `starts_anew`."""
         thread = thread_of(fields)
-        if thread in self._threads:
-            self.current = self._threads.pop(thread)
-        elif thread is not None and self._threads:
-            self.start()
-        if asks and (self._has_prompt_field or is_request(fields)) and not fields.get("previous_response_id"):
-            self.start()
-        elif self._prompts is not None and not asks and "role" not in fields:
-            self._join(self._prompts, fields)
+        if is_new := self.starts_anew(fields, asks):
+            self._has_started = True
+            self._threads.pop(thread, None)
+            self.start(None if asks else self._prompt_for(fields))
+        else:
+            self._go_on(thread)
+            if thread in self._threads:
+                self.current = self._threads.pop(thread)
+            elif thread is not None and self._threads:
+                self.start()
         if thread is not None and self._prompts is None and not (answers and "custom_id" in fields):
             self._threads[thread] = self.current
             if len(self._threads) > _MOST_THREADS:
                 del self._threads[next(iter(self._threads))]
+        return is_new
 
     def of_stream(self, fields: dict[str, Any]) -> Conversation:
         """For a stream whose first delta has these fields."""
-        if self._prompts is not None and ids_of(fields):
-            self._join(self._prompts, fields)
         thread = thread_of(fields)
-        return self.current if thread is None else self._threads.get(thread, self.current)
+        if self._prompts is not None and ids_of(fields):
+            self.start(self._prompt_for(fields))
+        self._go_on(thread)
+        return self._threads.get(thread, self.current)
 
-    def _join(self, prompts: Prompts, fields: dict[str, Any]) -> None:
+    def _go_on(self, thread: str | None) -> None:
+        is_unknown = thread is not None and self._prompts is None and thread not in self._threads
+        self.leans_back |= is_unknown or not self._has_started
+
+    def _prompt_for(self, fields: dict[str, Any]) -> Prompt | None:
         ids = ids_of(fields)
         # The id may have another name in the other file.
         keys = [*ids, *(("", value) for _, value in ids)]
-        self.start(next((prompts[key] for key in keys if key in prompts), None))
+        return next(filter(None, map((self._prompts or {}).get, keys)), None)

@@ -60,6 +60,21 @@ class Log:
         if not self.paired and len(self.fields_seen) < _MOST_FIELDS_NAMED:
             self.fields_seen.update(map(str, fields))
 
+    def may_start_at(self, record: Record) -> bool:
+        """Whether the log can be read from this record on, as far as the record itself shows."""
+        fields = record.value if isinstance(record.value, dict) else {}
+        is_whole = self._fields.response or all(event.may_be_whole for event in events_of(fields))
+        kinds = {part.kind for part in self._parts_of(record.value)} if is_whole else None
+        return bool(kinds and self._contexts.starts_anew(fields, CONTEXT in kinds))
+
+    @property
+    def leans_back(self) -> bool:
+        return self._contexts.leans_back
+
+    @property
+    def has_open_streams(self) -> bool:
+        return bool(self._streams)
+
     def finish(self) -> None:
         self._end_each(list(self._streams))
 
@@ -74,10 +89,10 @@ class Log:
 
     def _read_parts(self, record: Record, fields: dict[str, Any], parts: list[Part]) -> None:
         contexts, kinds = self._contexts, {part.kind for part in parts}
-        contexts.choose(fields, CONTEXT in kinds, max(kinds) > CONTEXT)
+        is_new = contexts.choose(fields, CONTEXT in kinds, max(kinds) > CONTEXT)
         if self._streams:
             self._end_each(self._streams.ended_by(contexts.current))
-        self._model = model_of(fields) or (self._default_model if is_request(fields) else self._model)
+        self._model = model_of(fields) or (self._default_model if is_new or is_request(fields) else self._model)
         said: list[Part] = []
         for part in parts:
             if CONTEXT < part.kind < NEW_CONVERSATION:

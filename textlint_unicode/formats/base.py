@@ -207,6 +207,10 @@ class Document(ABC):
     def pieces(self, size: int, alone: bool) -> Iterator[Piece]:
         """Split into pieces of about `size` bytes. If it is `alone`, no other file keeps workers busy."""
 
+    def pieces_cut_at(self, may_start: Callable[[Record], bool], size: int, alone: bool) -> Iterator[Piece]:
+        """The same, but before such records, if the format can cheaply find them."""
+        return self.pieces(size, alone)
+
     @abstractmethod
     def blocks(self, piece: Piece, scanners: Scanners | None) -> Iterator[Block]:
         """Read a piece. Blocks give the segments in which a scanner has a hit, or all without one."""

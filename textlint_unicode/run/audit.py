@@ -1,7 +1,7 @@
 """A run of `audit`."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from ..auditing.history import Recent, counts_of, without_copies
@@ -14,6 +14,15 @@ from .scan import Progress, no_progress
 from .settings import Settings
 
 
+class _Summary:
+    """Of one log."""
+
+    def __init__(self) -> None:
+        self.by_model: Counter[tuple[str, str]] = Counter()
+        self.fields: set[str] = set()
+        self.is_recognised = False
+
+
 class Audit(Check):
     def __init__(self, settings: Settings, progress: Progress = no_progress) -> None:
         # Fail before anything runs, and let forked workers inherit what is loaded.
@@ -24,26 +33,28 @@ class Audit(Check):
         self.examiner = Auditor(settings)
 
     def run(self, entries: Iterable[Entry]) -> None:
-        recognised: set[str] = set()
-        fields: dict[str, set[str]] = defaultdict(set)
-        seen: dict[str, Recent] = defaultdict(Recent)
+        summaries: dict[str, _Summary] = defaultdict(_Summary)
+        seen = Recent()
 
         def gather(path: str, tally: Tally) -> None:
-            if path not in seen:  # The reports of a log come one after another.
-                seen.clear()
-            self.ledger.by_model.update(counts_of(tally.replies, seen[path]))
+            nonlocal seen
+            if tally.is_first:  # The reports of a log come one after another.
+                summaries[path], seen = _Summary(), Recent()
+            summary = summaries[path]
+            summary.by_model.update(counts_of(tally.replies, seen))
+            summary.fields |= tally.fields_seen
             # Prompts that were asked for by name and never found would pass any log.
-            usable = tally.replies and (tally.paired or not (self.settings.prompts or self.settings.prompt_field))
-            recognised.update([path] if usable else [])
-            fields[path] |= tally.fields_seen
+            if tally.replies and (tally.paired or not (self.settings.prompts or self.settings.prompt_field)):
+                summary.is_recognised = True
 
         self.entries = list(entries)
         self.results = self._scan(self.examiner, self.entries, self.ledger, gather)
         for path, result in self.results.items():
-            if path not in recognised and not result.unread and self.settings.prompt is None:
-                found = (
-                    f"its fields are {', '.join(sorted(fields[path]))}" if fields[path] else "it has no JSON objects"
-                )
+            summary = summaries[path]
+            self.ledger.by_model.update(summary.by_model)
+            if not summary.is_recognised and not result.unread and self.settings.prompt is None:
+                fields = ", ".join(sorted(summary.fields))
+                found = f"its fields are {fields}" if fields else "it has no JSON objects"
                 advice = "name them with --prompt-field and --response-field"
                 self.ledger.fail(path, f"no response with its prompt is recognised; {found}; {advice}")
                 result.void(None)

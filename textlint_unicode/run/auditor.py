@@ -2,26 +2,24 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 from .. import formats
 from ..auditing.contexts import Prompt, Prompts, prompt_of
-from ..auditing.events import events_of
 from ..auditing.fields import Fields
 from ..auditing.history import Reply
 from ..auditing.judge import Judge
 from ..auditing.log import Log
-from ..auditing.shapes import CONTEXT, SYSTEM, all_strings, ids_of
+from ..auditing.shapes import CONTEXT, all_strings, ids_of
 from ..formats.base import Document, Note, NotText, Piece, Record
 from ..formats.json_document import open_document as open_json
 from ..formats.text import TextDocument
 from ..model import Error, Location, Source
 from .ledger import reason
 from .settings import Settings
-from .tasks import Done, Examiner, Message, Report, pack
+from .tasks import Examiner, NoShortcut, Report, Unread, pack
 
 _RECORDS_PER_REPORT = 1000
 #: An audit reads more slowly than a check, so with larger pieces one worker would finish long after the others.
@@ -32,6 +30,8 @@ class Tally(NamedTuple):
     replies: list[Reply]
     fields_seen: set[str]
     paired: bool
+    #: It starts its log, which may be read a second time.
+    is_first: bool
 
 
 def _open(source: Source, settings: Settings, as_log: bool) -> Document:
@@ -108,53 +108,57 @@ class Auditor(Examiner):
     def document(self, source: Source) -> Document:
         return _open(source, self.settings, as_log=self.settings.prompt is None)
 
+    def shortcut(self, source: Source) -> Examiner | None:
+        return _InPieces(self.settings) if self.settings.prompt is None else None
+
     def pieces(self, source: Source, size: int, alone: bool) -> Iterator[Piece]:
-        """A log is split only if its first records do not lean on each other."""
-        document = self.document(source)
-        first = islice(_Records(document, Piece(source)), 20)
-        independent = self.settings.prompt is None and all(map(self._stands_alone, first))
-        size = size if source.is_remote else min(size, _PIECE_SIZE)
-        return document.pieces(size, alone) if independent else iter([Piece(source)])
+        yield Piece(source)
 
-    def _stands_alone(self, record: Record) -> bool:
-        kinds = {part.kind for part in self._fields.parts(record.value)}
-        paired = CONTEXT in kinds or self.settings.prompts is not None
-        paired = paired and not (isinstance(record.value, dict) and "previous_response_id" in record.value)
-        return (
-            paired and bool(kinds - {SYSTEM, CONTEXT}) and all(event.may_be_whole for event in events_of(record.value))
-        )
+    def unread(self, path: str, error: Exception) -> Unread:
+        if isinstance(error, NotText):
+            error = Error("it is not UTF-8 text; `check` can tell and convert it")
+        return super().unread(path, error)
 
-    @property
-    def _fields(self) -> Fields:
-        return Fields(self.settings.prompt_field, self.settings.response_field)
+    def piece_reports(self, piece: Piece) -> Iterator[Report]:
+        try:
+            yield from self._audit(piece)
+        except RecursionError:
+            raise Error("a record is nested too deeply") from None
 
-    def read_pieces(self, pieces: Sequence[Piece]) -> Iterator[Message]:
-        for piece in pieces:
-            try:
-                yield from self._audit(piece)
-            except NotText:
-                yield self.unread(piece.source.path, Error("it is not UTF-8 text; `check` can tell and convert it"))
-            except RecursionError:
-                yield self.unread(piece.source.path, Error("a record is nested too deeply"))
-            except (Error, OSError) as error:
-                yield self.unread(piece.source.path, error)
-            yield Done(piece.source.path, piece.share)
-
-    def _audit(self, piece: Piece) -> Iterator[Report]:
-        path, settings = piece.source.path, self.settings
+    def _log(self, path: str) -> Log:
+        settings = self.settings
         judge = Judge(self.engine(path), settings.for_path(path).context, settings.tokenizer)
+        fields = Fields(settings.prompt_field, settings.response_field)
         model = re.sub(r"(\.[A-Za-z]+\d?)+$", "", os.path.basename(path))
         prompt = load_prompt(settings) if settings.prompt else None
-        log = Log(path, judge, self._fields, load_prompts(settings), prompt, model)
+        return Log(path, judge, fields, load_prompts(settings), prompt, model)
+
+    def _audit(self, piece: Piece) -> Iterator[Report]:
+        path = piece.source.path
+        log, is_first = self._log(path), piece.start == 0
 
         def report() -> Report:
+            nonlocal is_first
+            if piece.start and log.leans_back:
+                raise NoShortcut
             findings, replies = log.take()
-            return Report(path, pack(findings), extra=Tally(replies, log.fields_seen, log.paired))
+            tally, is_first = Tally(replies, log.fields_seen, log.paired, is_first), False
+            return Report(path, pack(findings), extra=tally)
 
         records = _Records(self.document(piece.source), piece)
         for count, record in enumerate(records, 1):
             log.read(record)
             if count % _RECORDS_PER_REPORT == 0:
                 yield report()
+        if piece.end is not None and log.has_open_streams:
+            raise NoShortcut
         log.finish()
         yield report()._replace(lines=records.lines, records=records.count, notes=sorted(records.notes + log.notes))
+
+
+class _InPieces(Auditor):
+    """Takes it that no conversation or stream runs over the end of a piece. If one does, the log is read whole."""
+
+    def pieces(self, source: Source, size: int, alone: bool) -> Iterator[Piece]:
+        size = size if source.is_remote else min(size, _PIECE_SIZE)
+        return self.document(source).pieces_cut_at(self._log(source.path).may_start_at, size, alone)

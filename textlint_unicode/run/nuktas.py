@@ -1,7 +1,7 @@
 """A shortcut for Indic text that is typed with precomposed letters, such as U+09DF.
 
 Each word with such a letter waits for a twin, which spells it as a base letter and a nukta. If a sample has the
-letters and no nukta, the scan looks out for the nukta instead. Should one come, the large files are read again.
+letters and no nukta, the scan looks out for the nukta instead. Should one come, its file is read again.
 """
 
 from collections.abc import Iterator

@@ -2,7 +2,7 @@
 
 import marshal
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext
 from itertools import chain, islice
 from typing import Any
 
@@ -14,7 +14,7 @@ from .config import unknown
 from .executors import Executor
 from .ledger import Ledger
 from .scratch import Handle, Scratch
-from .tasks import Done, Examiner, Message, NoShortcut, Opened, Report, Unread, pack
+from .tasks import Again, Done, Examiner, Message, Opened, Report, Unread, pack
 
 PIECE_SIZE = 1 << 22
 SMALLEST_PIECE = 1 << 18
@@ -137,6 +137,7 @@ class Scan:
         self._scratch = scratch
         self._ledger = ledger
         self._large: list[Opened] = []
+        self._given_up: set[str] = set()
         self._advance: Callable[[float], None] = lambda done: None
 
     def run(self, entries: Iterable[Entry], progress: Progress, gather: Gather | None = None) -> dict[str, FileResult]:
@@ -148,25 +149,32 @@ class Scan:
         sizes = chain([_FILES_PER_TASK // 8] * 16, iter(lambda: _FILES_PER_TASK, 0))
         batches = iter(lambda: list(islice(remaining, next(sizes))), [])
         self._collect(self._executor.map(self._examiner.read_entries, batches, len(first) > MANY_FILES))
-        total = sum(opened.signature.size for opened in self._large)
-        if total > MANY_BYTES and (quicker := self._examiner.shortcut(self._large[0].source)):
-            with suppress(NoShortcut):
-                return self._read_large(quicker, total, progress)
-            self._large = [opened for opened in self._large if not self.files[opened.source.path].unread]
-            self.files |= {source.path: FileResult(source, sign, self._scratch) for source, sign, _ in self._large}
-        return self._read_large(self._examiner, total, progress)
-
-    def _read_large(self, examiner: Examiner, total: int, progress: Progress) -> dict[str, FileResult]:
-        messages = self._executor.map(examiner.read_pieces, self._tasks(total), total > MANY_BYTES)
-        with progress(examiner.label, total) as self._advance, closing(messages):
-            self._collect(messages)
+        if self._total > MANY_BYTES and (quicker := self._examiner.shortcut(self._large[0].source)):
+            self._read_large(quicker, progress)
+            self._large = [opened for opened in self._large if opened.source.path in self._given_up]
+            self._given_up.clear()
+            for opened in self._large:
+                self.files[opened.source.path] = FileResult(opened.source, opened.signature, self._scratch)
+                self._plans.pop(opened, None)
+            if not self._large:
+                return self.files
+        self._read_large(self._examiner, progress)
         return self.files
 
-    def _tasks(self, total: int) -> Iterator[list[Piece]]:
-        wanted = max(self._executor.bytes_per_task(total), SMALLEST_PIECE)
+    @property
+    def _total(self) -> int:
+        return sum(opened.signature.size for opened in self._large)
+
+    def _read_large(self, examiner: Examiner, progress: Progress) -> None:
+        messages = self._executor.map(examiner.read_pieces, self._tasks(examiner), self._total > MANY_BYTES)
+        with progress(examiner.label, self._total) as self._advance, closing(messages):
+            self._collect(messages)
+
+    def _tasks(self, examiner: Examiner) -> Iterator[list[Piece]]:
+        wanted = max(self._executor.bytes_per_task(self._total), SMALLEST_PIECE)
         task: list[Piece] = []
         load = 0.0
-        for piece, length in self._pieces():
+        for piece, length in self._pieces(examiner):
             task.append(piece)
             if (load := load + length) >= wanted:
                 yield task
@@ -174,21 +182,23 @@ class Scan:
         if task:
             yield task
 
-    def _pieces(self) -> Iterator[tuple[Piece, float]]:
+    def _pieces(self, examiner: Examiner) -> Iterator[tuple[Piece, float]]:
         """Each with its size."""
         alone = len(self._large) < self._executor.jobs
         for opened in self._large:
             source, (length, _), _ = opened
             try:
-                planned = self._plans.get(opened) or self._planned(opened, alone)
+                planned = self._plans.get(opened) or self._planned(examiner, opened, alone)
                 for piece in planned if length > SMALLEST_PIECE else [Piece(source)]:
+                    if source.path in self._given_up:
+                        break
                     yield piece, len(piece.data) if piece.data else piece.share * length
             except (NotText, Error, OSError) as error:
-                self._collect([self._examiner.unread(source.path, error)])
+                self._collect([examiner.unread(source.path, error)])
 
-    def _planned(self, opened: Opened, alone: bool) -> Iterator[Piece]:
+    def _planned(self, examiner: Examiner, opened: Opened, alone: bool) -> Iterator[Piece]:
         size = min(PIECE_SIZE, max(opened.signature.size // (self._executor.jobs * 4), SMALLEST_PIECE))
-        pieces = self._examiner.pieces(opened.source, size, alone)
+        pieces = examiner.pieces(opened.source, size, alone)
         # The pieces of a compressed file hold its text, so they cannot be kept.
         if not alone or is_compressed(opened.source):
             yield from pieces
@@ -201,8 +211,6 @@ class Scan:
 
     def _collect(self, messages: Iterable[Message]) -> None:
         for message in messages:
-            if isinstance(message, NoShortcut):
-                raise message
             if isinstance(message, Ledger):
                 self._ledger.add(message)
             elif isinstance(message, Opened):
@@ -211,8 +219,10 @@ class Scan:
                     self._large.append(message)
             elif isinstance(message, Done):
                 self._advance(message.share * self.files[message.path].signature.size)
-            elif self.files[message.path].unread:
+            elif self.files[message.path].unread or message.path in self._given_up:
                 continue
+            elif isinstance(message, Again):
+                self._given_up.add(message.path)
             elif isinstance(message, Report):
                 self.files[message.path].add(message)
                 if self._gather and message.extra:

@@ -67,14 +67,17 @@ class Done(NamedTuple):
     share: float
 
 
+class Again(NamedTuple):
+    """A quicker examiner has given up on this file, and whatever it has reported of it is void."""
+
+    path: str
+
+
 class NoShortcut(Exception):
-    """What a quicker examiner assumes does not hold, so whatever it has reported is void.
-
-    A worker sends it as a message, which Ray does not take for a failure, and `Scan` raises it again.
-    """
+    """What a quicker examiner assumes of a file does not hold."""
 
 
-Message = Done | Opened | Report | Unread | Ledger | NoShortcut
+Message = Done | Opened | Report | Unread | Ledger | Again
 
 
 class Examiner:
@@ -174,13 +177,17 @@ class Examiner:
         for piece in pieces:
             path = piece.source.path
             try:
-                for block in self.document(piece.source).blocks(piece, self.engine(path) if self.filtered else None):
-                    yield from self.reports(path, block)
+                yield from self.piece_reports(piece)
             except (NotText, Error, OSError) as error:
                 yield self.unread(path, error)
-            except NoShortcut as failure:
-                yield failure
+            except NoShortcut:
+                yield Again(path)
             yield Done(path, piece.share)
+
+    def piece_reports(self, piece: Piece) -> Iterator[Report]:
+        path = piece.source.path
+        for block in self.document(piece.source).blocks(piece, self.engine(path) if self.filtered else None):
+            yield from self.reports(path, block)
 
     def unread(self, path: str, error: Exception) -> Unread:
         if not isinstance(error, NotText):
