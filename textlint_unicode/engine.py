@@ -69,7 +69,7 @@ class Engine:
         return self._scanners[spelling]
 
     def triggered(self, text: str) -> list[Rule]:
-        return [self._rules[index] for index in self._dispatcher.matching(text)]
+        return [self._rules[index] for index in sorted(self._dispatcher.matching(text))]
 
     def faults(self, text: str, context: Context) -> Iterator[tuple[str, Fault]]:
         """Each fault with the name of its rule, from left to right."""

@@ -100,7 +100,8 @@ class Dispatcher:
         return patterns
 
     def matching(self, text: str) -> list[int]:
-        return sorted(self._set.Match(encoded(text)) or ()) if self._triggers else []
+        """Their indexes, in any order."""
+        return self._set.Match(encoded(text)) or [] if self._triggers else []
 
 
 def occurs(trigger: str, text: str) -> bool:

@@ -1,7 +1,7 @@
 """Decides which conversation a record of a log belongs to."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from ..formats.base import Record
@@ -20,6 +20,7 @@ Prompts = Mapping[tuple[str, str], Prompt]
 _THREAD_FIELDS = ("custom_id", "session_id", "sessionId", "conversation_id", "thread_id", "request_id")
 _MOST_THREADS = 50_000
 _TURN_FIELDS = frozenset({"role", "from", "call_id", "message", "content"})
+_field_name = lru_cache(maxsize=1 << 10)(field_name)
 
 
 class Conversation(Shown[Place]):
@@ -36,7 +37,7 @@ class Conversation(Shown[Place]):
 
 
 def location_of(path: str, record: Record, steps: Steps) -> Location:
-    return Location(path, record.line, record.number, field_name(steps))
+    return Location(path, record.line, record.number, _field_name(steps))
 
 
 def prompt_of(path: str, record: Record, parts: Sequence[Part]) -> Prompt:

@@ -178,7 +178,7 @@ def _attachments(value: dict[str, Any], steps: Steps, signed: bool) -> Iterator[
         yield from parts_of(value["data"], (*steps, "data"), CONTEXT)
 
 
-def _telemetry(value: Any, steps: Steps) -> Iterator[Part]:
+def _telemetry(value: dict[str, Any] | list[Any], steps: Steps) -> Iterator[Part]:
     """OpenTelemetry: each span with GenAI attributes is a conversation."""
     if isinstance(value, dict) and (attributes := dict(_attributes(value, steps))):
         yield Part(
@@ -201,9 +201,10 @@ def _telemetry(value: Any, steps: Steps) -> Iterator[Part]:
             at, text = attributes[found[0]]
             by_model = found[1] == "completion" or attributes.get(f"prompt.{found[2]}.role", (0, ""))[1] == "assistant"
             yield from (arguments(text, at) if found[3] else parts_of(text, at, RESPONSE if by_model else CONTEXT))
-    elif isinstance(value, dict | list):
+    else:
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _telemetry(item, (*steps, step))
+            if isinstance(item, (dict, list)):
+                yield from _telemetry(item, (*steps, step))
 
 
 def _attributes(span: dict[str, Any], steps: Steps) -> Iterator[tuple[str, tuple[Steps, Any]]]:

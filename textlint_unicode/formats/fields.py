@@ -17,6 +17,7 @@ def field_name(steps: Iterable[str | int | None]) -> str | None:
     return name.removeprefix(".") or None
 
 
+@lru_cache(maxsize=1 << 10)
 def without_indexes(field: str) -> str:
     return re.sub(r"\[\d+\]", "[]", field) if "[" in field else field
 

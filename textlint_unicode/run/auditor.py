@@ -80,8 +80,9 @@ def load_prompts(settings: Settings) -> Prompts | None:
     if settings.prompts is None:
         return None
     prompts: dict[tuple[str, str], Prompt] = {}
+    fields = Fields(settings.prompt_field)
     for record in _whole_file(settings.prompts, settings, as_log=True):
-        prompt = prompt_of(settings.prompts, record, Fields(settings.prompt_field).parts(record.value))
+        prompt = prompt_of(settings.prompts, record, fields.parts(record.value))
         for name, value in ids_of(record.value)[: bool(prompt)]:
             if prompts.get((name, value), prompt)[0][0] != prompt[0][0]:
                 raise Error(f"{settings.prompts}: two prompts have the {name} {value}")

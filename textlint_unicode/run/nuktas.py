@@ -50,7 +50,7 @@ def _absent_nuktas(source: Source) -> str:
     nuktas = "".join(LETTERS_BY_NUKTA)
     seen = Dispatcher([*map(_raw_or_escaped, LETTERS_BY_NUKTA.values()), _raw_or_escaped(nuktas)]).matching(sample)
     has_nukta = len(nuktas) in seen
-    return "" if has_nukta else "".join(nuktas[index] for index in seen)
+    return "" if has_nukta else "".join(nuktas[index] for index in sorted(seen))
 
 
 def _raw_or_escaped(characters: str) -> str:
