@@ -32,13 +32,12 @@ from .oddities import (
     RARE_PLANES,
     SAME_LOOK,
     SINGLES,
-    SPACES,
     SPACING,
     VISIBLY_OTHER,
     Oddities,
     oddities,
 )
-from .strict import Span
+from .strict import SPACES, Span
 
 _NUMBER = "u(?!00[0-7])[0-9a-fA-F]{4}"
 

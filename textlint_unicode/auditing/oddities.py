@@ -7,9 +7,8 @@ from ..prefilter import Dispatcher
 from ..unicode import tables
 from ..unicode.classes import CYRILLIC, GREEK, IDEOGRAPHS, LATIN, class_body, class_ranges, not_after
 from ..unicode.normal import PLAIN_PUNCTUATION
-from .strict import CODE_TRIGGER, PATH_TRIGGER, WIDE_ALPHANUMERIC
+from .strict import CODE_TRIGGER, PATH_TRIGGER, SPACES, WIDE_ALPHANUMERIC
 
-SPACES = "\xa0\u2000-\u200a\u202f\u205f"
 HYPHENS = "\u2010\u2011"
 SAME_LOOK = f"{tables.DUPLICATES}{tables.TYPED_PRECOMPOSED}\xb5\u2f00-\u2fd5\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc"
 ELLIPSIS = "\u2026"

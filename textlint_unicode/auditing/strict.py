@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..formats.source_code import fenced_blocks
 from ..unicode import tables
-from ..unicode.classes import NON_ASCII
+from ..unicode.classes import not_after
 
 Span = tuple[int, int]
 _EXTENSIONS = (
@@ -29,17 +29,20 @@ _GAP = re.compile("[ \n]")
 _INLINE_CODE = re.compile(r"`(?<!``)([^`\n]+)`(?!`)")
 _FILE_NAME = re.compile(rf"[^\n,:!?]+{_SUFFIX}\s*")
 _LONGEST_NAME = 255
+SPACES = "\xa0\u2000-\u200a\u202f\u205f"
 WIDE_ALPHANUMERIC = "\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
 
 _SLASHES = "/\\\\\uff0f\uff3c"
 _DOTS = ".\uff0e\u2026"
 #: Folding erases a space between CJK and Latin.
-_UNBROKEN = f"(?:[^ \n]|[{NON_ASCII}][ ]|[ ][{NON_ASCII}])+"
+_BESIDE_CJK = f"[ {SPACES}]?[\u3005-\U0010ffff][ {SPACES}]?"
+_STEP = rf'(?:[^ \n{SPACES}"`<>|*()\[\]]|{_BESIDE_CJK})+'
 # These match a text as it is written, if it has code or a path once it is folded.
 CODE_TRIGGER = "[`\uff40]|[~\uff5e]{3}"
 PATH_TRIGGER = (
     f"[:\uff1a][/\uff0f]{{2}}|[{_SLASHES}][\u2026]"
-    f"|[{_SLASHES}]{_UNBROKEN}(?:[/\uff0f]|[{_DOTS}][A-Za-z{NON_ASCII}])"
+    f"|[{_SLASHES}]{_STEP}[{_DOTS}](?:[A-Za-z]|[^\0-\x7f{SPACES}])"
+    f"|{not_after('!-}')}[.]*[/\uff0f]{_STEP}[/\uff0f]"
     f"|[{_DOTS}](?:{_EXTENSION_TRIGGER}|[A-Za-z]{{0,4}}[{WIDE_ALPHANUMERIC}{tables.IGNORABLE}])"
 )
 
