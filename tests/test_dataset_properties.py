@@ -7,7 +7,7 @@ from unittest import mock
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from strategies import Unfiltered, any_texts
 from support import in_process
@@ -139,6 +139,7 @@ def test_the_scan_of_large_json_lines_knows_the_malformed_records_of_the_parser(
 
 
 @given(files(), st.integers(1, 60))
+@example(("a.json", '[]{"a": "", "b": []}, {"a": {"a": "\ufffd"}}]'), 8)
 def test_findings_are_the_same_at_any_block_size(file, size):
     def outcome():
         findings, data = in_process(*file, fix=True)

@@ -117,9 +117,8 @@ class DocumentBlock(JsonBlock):
             return
         else:
             walker = self._walker()
-            walker.skip_before = self.size if self._stack else 0
+            walker.skip_before = self.size
             for token in walker.tokens(self.size):
-                walker.skip_before = self.size
                 self.records += token[0] == b"," and len(walker.stack) == 1
             self.records += self._is_last and not re.fullmatch(rb"\s*\[?\s*\]\s*", self.data)
         if self.document.context.first_pass:
@@ -177,9 +176,8 @@ class DocumentBlock(JsonBlock):
 
     def _elements(self) -> Iterator[tuple[int, int]]:
         walker, start = self._walker(), 0
-        walker.skip_before = self.size if self._stack else 0
+        walker.skip_before = self.size
         for token in walker.tokens(self.size):
-            walker.skip_before = self.size
             if token[0] == b"[" and len(walker.stack) == 1:
                 start = token.end()
             elif (token[0], len(walker.stack)) in ((b",", 1), (b"]", 0)):
@@ -199,8 +197,8 @@ class DocumentBlock(JsonBlock):
 
     def _end_of(self, start: int) -> int | None:
         walker = Walker(self.data, self.offset, position=start)
+        walker.skip_before = self.size
         for _ in walker.tokens(self.size):
-            walker.skip_before = self.size
             if not walker.stack:
                 return walker.position
         return None

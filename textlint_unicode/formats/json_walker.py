@@ -77,7 +77,7 @@ class Walker:
         self._offset = offset
         self.stack = list(stack)
         self.position = position
-        #: Containers that end before this are passed in one step.
+        #: Containers that end before this are passed in one step, but for outermost ones: their commas part records.
         self.skip_before = 0
 
     @property
@@ -104,7 +104,7 @@ class Walker:
             elif kind == "mark":
                 mark = data[start]
                 if mark in b"{[":
-                    if start < self.skip_before and (whole := _native("%s")(data, start, self.skip_before)):
+                    if stack and start < self.skip_before and (whole := _native("%s")(data, start, self.skip_before)):
                         self.position = whole.end()
                         continue
                     stack.append(Frame(self._offset + start, 0 if mark == ord("[") else b'""'))
