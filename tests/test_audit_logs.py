@@ -245,6 +245,48 @@ def test_signed_parts_are_never_rewritten(project):
     assert finding["fix"] is None and project.read("a.jsonl") == lines([record])
 
 
+@pytest.mark.parametrize("sources", ["groundingMetadata", "citation_metadata"])
+def test_text_whose_bytes_gemini_counts_is_never_rewritten(project, sources):
+    candidate = {"content": {"parts": [{"text": "At 9.15 PM"}]}, sources: {"citations": [{"endIndex": 10}]}}
+    stored = lines([{"contents": [{"parts": [{"text": "9.15\u202fPM"}]}], "candidates": [candidate]}])
+    (finding,) = audited(project.write({"a.jsonl": stored}), "a.jsonl", "--fix", "--unsafe-fixes")
+    assert finding["fix"] is None and project.read("a.jsonl") == stored
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv", "a.parquet"])
+@pytest.mark.parametrize("said", [f"See {NFC_NAME}", "o\u200bpen"])
+def test_a_fix_that_would_shift_offsets_is_unsafe(project, name, said):
+    record = {"prompt": SHOWN, "response": said, "start": 4}
+    if name == "a.parquet":
+        pq.write_table(pa.Table.from_pylist([record]), project.root / name)
+    else:
+        project.write({name: f"prompt,response,start\n{SHOWN},{said},4\n" if name == "a.csv" else lines([record])})
+    (finding,) = audited(project, name, "--fix")
+    assert "character offsets" in finding["message"]
+    assert audited(project, name, "--fix", "--unsafe-fixes") == []
+
+
+def test_offsets_bind_only_the_prose_of_their_own_record(project):
+    def records(name):
+        call = {"role": "assistant", "content": [{"type": "tool_use", "name": "f", "input": {"p": name, "offset": 9}}]}
+        attributes = {"gen_ai.prompt.0.content": SHOWN, "gen_ai.completion.0.content": name}
+        return [
+            {"messages": [user(), call]},
+            {"prompt": SHOWN, "response": name},
+            {"resourceSpans": [{"scopeSpans": [{"spans": [{"attributes": attributes}]}]}]},
+        ]
+
+    assert audited(project.write({"a.jsonl": lines(records(NFC_NAME))}), "a.jsonl", "--fix") == []
+    assert project.read("a.jsonl") == lines(records(NFD_NAME))
+
+
+@pytest.mark.parametrize("flags", [["small.jsonl"], ["large.jsonl"], ["small.jsonl", "--prompts", "small.jsonl"]])
+def test_a_record_that_is_nested_too_deeply_is_an_error(project, flags):
+    record = '{"id": 1, "prompt": ' + '{"content": ' * 700 + '"x"' + "}" * 701 + "\n"
+    result = project.write({"small.jsonl": record, "large.jsonl": record * 200}).run("audit", *flags)
+    assert result.returncode == 2 and "is nested too deeply" in result.err and "Traceback" not in result.err
+
+
 def test_a_large_log_is_the_same_on_all_cores(project):
     records = [
         {"prompt": f"{'word ' * 200}{SHOWN}", "response": NFC_NAME if n % 1000 == 999 else "ok"} for n in range(4000)

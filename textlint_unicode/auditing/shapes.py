@@ -40,8 +40,11 @@ _RESULT_FIELDS = ("functionResponse", "function_response", "codeExecutionResult"
 _SKIPPED_TYPES = frozenset({"thinking", "redacted_thinking", "reasoning", "blob", "base64", "image", "input_audio"})
 _OPAQUE = frozenset({"signature", "encrypted_content", "file_data", "inlineData", "inline_data", "thoughtSignature"})
 _TELEMETRY_FIELDS = ("attributes", "resourceSpans", "gen_ai.output.messages")
-#: Annotations count the characters of the text, which ties it down as a signature does.
-_SIGNATURES = ("thoughtSignature", "thought_signature", "annotations")
+#: Annotations count the characters of the text, and Gemini's sources its bytes. That ties it down as a signature does.
+_SIGNATURES = (
+    *("thoughtSignature", "thought_signature", "annotations"),
+    *("groundingMetadata", "grounding_metadata", "citationMetadata", "citation_metadata"),
+)
 #: An object with none of these is no more than its role and its `_FIELDS`.
 _SPECIAL = frozenset(
     {"type", "thought", "name", "arguments", "args", "tools", *_RESULT_FIELDS, *_TELEMETRY_FIELDS, *_SIGNATURES}

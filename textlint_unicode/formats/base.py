@@ -77,6 +77,14 @@ class Segment:
     def line_of(self, index: int) -> int | None:
         return self.place(index, index, None)[0]
 
+    @property
+    def has_offsets(self) -> bool:
+        """Whether its record holds character offsets."""
+        return False
+
+    def shifts_offsets(self, start: int, end: int, replacement: str) -> bool:
+        return len(replacement) != end - start and self.has_offsets
+
     def caution(self, start: int, end: int, replacement: str) -> str | None:
         """Why a safe fix is not safe in this place."""
         if self._code_map is None:
@@ -143,6 +151,10 @@ class _Moved(Segment):
 
     def allows(self, start: int, end: int, replacement: str) -> bool:
         return self.fixable and self._inner.allows(start, end, replacement)
+
+    @property
+    def has_offsets(self) -> bool:
+        return self._inner.has_offsets
 
     def place(self, start: int, end: int, replacement: str | None) -> Place:
         place = self._inner.place(start, end, replacement)

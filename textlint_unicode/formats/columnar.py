@@ -237,7 +237,11 @@ class Value(Segment):
             None if replacement is None else (row, self.route, start, end, replacement),
         )
 
+    @property
+    def has_offsets(self) -> bool:
+        return self.batch.has_offsets
+
     def caution(self, start: int, end: int, replacement: str) -> str | None:
-        if len(replacement) != end - start and self.batch.has_offsets:
+        if self.shifts_offsets(start, end, replacement):
             return SHIFTS_OFFSETS
         return super().caution(start, end, replacement)

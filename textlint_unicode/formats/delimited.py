@@ -119,12 +119,12 @@ class _Cell(StoredSegment):
         return self.fixable and set(syntax).isdisjoint(replacement) and not (bares_quote or empties_row)
 
     def caution(self, start: int, end: int, replacement: str) -> str | None:
-        if len(replacement) != end - start and self.record and self._has_offsets:
+        if self.record and self.shifts_offsets(start, end, replacement):
             return SHIFTS_OFFSETS
         return super().caution(start, end, replacement)
 
     @cached_property
-    def _has_offsets(self) -> bool:
+    def has_offsets(self) -> bool:
         for name, cell in zip(self.block.document.layout.names, self.row, strict=False):
             if re.fullmatch(OFFSET_NAME, name.strip()) and re.match(rb"\s*(?:[\[({]|\d+(?:\.0)?\s*$)", cell.value):
                 return True

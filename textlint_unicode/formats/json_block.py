@@ -152,8 +152,8 @@ class JsonBlock(StreamBlock):
 
 def keys_in(walker: Walker, end: int) -> Iterator[tuple[str, int | None]]:
     """The keys of the outermost object from where the walker stands, with their positions."""
+    walker.skip_before = end
     for token in walker.tokens(end):
-        walker.skip_before = end
         if not walker.stack:
             return
         if token.lastgroup == "key" and len(walker.stack) == 1:
@@ -209,12 +209,12 @@ class JsonString(StoredSegment):
         return escaped_like(replacement, old, around).encode("utf-8", "surrogateescape")
 
     def caution(self, start: int, end: int, replacement: str) -> str | None:
-        if len(replacement) != end - start and not self.is_key and self._has_offsets:
+        if not self.is_key and self.shifts_offsets(start, end, replacement):
             return SHIFTS_OFFSETS
         if (self.field or "").endswith("thinking") and self.steps[-1] == "thinking":
             return "a signature covers a model's thinking"
         return self.block.value_caution(self, start, end)
 
     @cached_property
-    def _has_offsets(self) -> bool:
+    def has_offsets(self) -> bool:
         return self.block.has_offsets(self.stack)

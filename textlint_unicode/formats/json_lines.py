@@ -89,7 +89,8 @@ def _add_strings(container: Any, texts: list[str]) -> None:
 
 class JsonLinesBlock(JsonBlock):
     document: JsonLines
-    _line = (0, 0)
+    #: The last record that was searched for offsets, by its position, and whether it has any.
+    _searched = (-1, False)
 
     def survey(self) -> None:
         self._stored_lines = self.stored_lines()
@@ -130,7 +131,6 @@ class JsonLinesBlock(JsonBlock):
         first = self.next_hit(start, end) if hit == start else hit
         if first is None or (hit := first) >= end:
             return
-        self._line = (start, end)
         record, walker = self.record_number(line), Walker(self.data, self.offset, position=start)
         has_keys = bool(self.document.context.keys)
         for token in walker.tokens(end, is_valid=True):
@@ -199,4 +199,8 @@ class JsonLinesBlock(JsonBlock):
         return line - bisect_left(self._blank, line)
 
     def has_offsets(self, stack: tuple[Frame, ...]) -> bool:
-        return bool(re.compile(OFFSETS).search(self.data, *self._line))
+        if not stack:
+            return False
+        if (start := stack[0].offset - self.offset) != self._searched[0]:
+            self._searched = start, bool(re.compile(OFFSETS).search(self.data, *self.line_at(start)))
+        return self._searched[1]

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -62,6 +63,14 @@ class _Records:
             self.count += block.records
 
 
+@contextmanager
+def _nesting_limited(what: str = "a record") -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise Error(f"{what} is nested too deeply") from None
+
+
 def _whole_file(path: str, settings: Settings, as_log: bool) -> Iterator[Record]:
     source = Source(path, path)
     try:
@@ -76,6 +85,7 @@ def _whole_file(path: str, settings: Settings, as_log: bool) -> Iterator[Record]
 
 
 @lru_cache(maxsize=1)
+@_nesting_limited("a prompt")
 def load_prompts(settings: Settings) -> Prompts | None:
     if settings.prompts is None:
         return None
@@ -93,6 +103,7 @@ def load_prompts(settings: Settings) -> Prompts | None:
 
 
 @lru_cache(maxsize=1)
+@_nesting_limited("a prompt")
 def load_prompt(settings: Settings) -> Prompt:
     path = str(settings.prompt)
     return [
@@ -121,10 +132,8 @@ class Auditor(Examiner):
         return super().unread(path, error)
 
     def piece_reports(self, piece: Piece) -> Iterator[Report]:
-        try:
+        with _nesting_limited():
             yield from self._audit(piece)
-        except RecursionError:
-            raise Error("a record is nested too deeply") from None
 
     def _log(self, path: str) -> Log:
         settings = self.settings
@@ -162,4 +171,5 @@ class _InPieces(Auditor):
 
     def pieces(self, source: Source, size: int, alone: bool) -> Iterator[Piece]:
         size = size if source.is_remote else min(size, _PIECE_SIZE)
-        return self.document(source).pieces_cut_at(self._log(source.path).may_start_at, size, alone)
+        with _nesting_limited():
+            yield from self.document(source).pieces_cut_at(self._log(source.path).may_start_at, size, alone)
