@@ -4,11 +4,12 @@ import csv
 import gzip
 import json
 import random
+import re
 import shutil
 import tarfile
 import unicodedata
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain, cycle, islice, starmap, zip_longest
 from pathlib import Path
 
 MB = 1 << 20
@@ -131,7 +132,33 @@ class Inputs:
                     lines.append(json.dumps(answer | {"model": answers.stem}, ensure_ascii=False) + "\n")
             path.write_text("".join(lines) * copies, encoding="utf-8")
 
-        return self.made(f"log-{copies}.jsonl", write)
+        return self.made(f"log-{copies}-{benchmark.replace('*', 'all')}.jsonl", write)
+
+    def traffic(self, megabytes: int, streamed: bool = False, at_once: int = 1) -> Path:
+        """The exchanges of `log` as a proxy writes them: a line for each request, response and chunk."""
+
+        def records(number: int, line: bytes) -> Iterator[dict[str, object]]:
+            asked, said = (turn["content"] for turn in json.loads(line)["messages"])
+            said = said if isinstance(said, str) else said["answer"]
+            shared = {"request_id": str(number), "model": "m"}
+            yield shared | {"messages": [{"role": "user", "content": asked}]}
+            if streamed:
+                deltas = [{"delta": {"content": piece}} for piece in re.findall(r"\s*\S{1,5}", said)]
+                choices = [*deltas, {"delta": {}, "finish_reason": "stop"}]
+            else:
+                choices = [{"message": {"role": "assistant", "content": said}, "finish_reason": "stop"}]
+            yield from (shared | {"id": f"c{number}", "choices": [{"index": 0} | choice]} for choice in choices)
+
+        def write(path: Path) -> None:
+            lines = [line for line in (self.folder / self.log(1)).open("rb") if b'"messages"' in line]
+            random.Random(0).shuffle(lines)
+            exchanges = starmap(records, enumerate(cycle(lines)))
+            with path.open("w", encoding="utf-8") as file:
+                while file.tell() < megabytes * MB:
+                    in_turns = filter(None, chain(*zip_longest(*islice(exchanges, at_once))))
+                    file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in in_turns)
+
+        return self.made(f"traffic-{megabytes}-{streamed}-{at_once}.jsonl", write)
 
     def conversation(self, turns: int, context: int) -> Path:
         """One conversation whose every tool call re-encodes a file name, after this many bytes of prose."""
