@@ -79,7 +79,7 @@ def audited(logs, piece_size=None, with_prompts=False):
         tempfile.TemporaryDirectory() as folder,
         patch.multiple(scan, MANY_BYTES=0 if piece_size else 1 << 30, SMALLEST_PIECE=1),
         patch.object(tasks, "SMALL_FILE", 0),
-        patch.object(auditor, "_PIECE_SIZE", piece_size),
+        patch.multiple(auditor, _PIECE_SIZE=piece_size, _LEAD_SIZES=(150, 700), _RECORDS_PER_REPORT=2),
         patch.object(Executor, "map", lambda self, read, work, large: (m for task in work for m in read(task))),
     ):
         paths = [Path(folder, name) for name in logs]
@@ -126,6 +126,15 @@ def test_a_stream_may_go_on_after_other_exchanges(name):
 def test_exchanges_that_follow_each_other_are_read_once_and_in_pieces(exchange, name):
     (findings, *_), (pieces,) = audited({name: EXCHANGES[exchange](NFD_NAME, NFC_NAME) * 40}, 1000)
     assert len(findings) == 40 and len(pieces) > 3
+
+
+def test_requests_that_overlap_are_read_in_pieces_too():
+    records = []
+    for number in range(60):
+        records += [request(NFD_NAME) | {"request_id": number + 1}, response(NFC_NAME) | {"request_id": number}]
+    logs = {"log.jsonl": [request(NFD_NAME) | {"request_id": 0}, *records]}
+    seen, (pieces,) = audited(logs, 1000)
+    assert len(seen[0]) == 60 and len(pieces) > 3 and seen == audited(logs)[0]
 
 
 def test_only_the_log_whose_records_lean_on_each_other_is_read_again():

@@ -28,6 +28,8 @@ class Conversation(Shown[Place]):
     later_turns: Sequence[tuple[str, Location, bool]] = ()
     #: The `trail` of its last reply.
     trail = 0
+    #: It may have begun before the first record that was read.
+    is_partial = False
 
     def show_turn_for(self, steps: Steps) -> None:
         """Before the reply at this address."""
@@ -36,13 +38,15 @@ class Conversation(Shown[Place]):
             show(self, text, partial(Location, *location))
 
 
-def location_of(path: str, record: Record, steps: Steps) -> Location:
-    return Location(path, record.line, record.number, _field_name(steps))
+def location_of(path: str, line: int | None, number: int | None, steps: Steps) -> Location:
+    return Location(path, line, number, _field_name(steps))
 
 
 def prompt_of(path: str, record: Record, parts: Sequence[Part]) -> Prompt:
     shown = [part for part in parts if part.kind <= CONTEXT]
-    return [(part.text, location_of(path, record, part.steps), _turn(part.steps) > 0) for part in shown]
+    return [
+        (part.text, location_of(path, record.line, record.number, part.steps), _turn(part.steps) > 0) for part in shown
+    ]
 
 
 def _turn(steps: Steps) -> int:
@@ -63,16 +67,14 @@ def thread_of(fields: dict[str, Any]) -> str | None:
 
 
 class Contexts:
-    def __init__(self, prompts: Prompts | None, has_prompt_field: bool) -> None:
+    def __init__(self, prompts: Prompts | None, has_prompt_field: bool, prompt: Prompt | None) -> None:
         self._prompts = prompts
         self._has_prompt_field = has_prompt_field
         self._passages = Passages()
-        self.current = Conversation(self._passages)
+        self.start(prompt)
+        self.current.is_partial = True
         #: Of the requests and sessions whose records take turns in the log.
         self._threads: dict[str | None, Conversation] = {}
-        self._has_started = False
-        #: Whether a record may have gone on from one before the first.
-        self.leans_back = False
 
     def start(self, prompt: Prompt | None = None) -> None:
         self.current = Conversation(self._passages)
@@ -92,15 +94,14 @@ class Contexts:
         """For a record with these fields, which holds a prompt, a response or both. Tell if it `starts_anew`."""
         thread = thread_of(fields)
         if is_new := self.starts_anew(fields, asks):
-            self._has_started = True
             self._threads.pop(thread, None)
             self.start(None if asks else self._prompt_for(fields))
-        else:
-            self._go_on(thread)
-            if thread in self._threads:
-                self.current = self._threads.pop(thread)
-            elif thread is not None and self._threads:
+        elif thread in self._threads:
+            self.current = self._threads.pop(thread)
+        elif thread is not None and self._prompts is None:
+            if self._threads:
                 self.start()
+            self.current.is_partial = True
         if thread is not None and self._prompts is None and not (answers and "custom_id" in fields):
             self._threads[thread] = self.current
             if len(self._threads) > _MOST_THREADS:
@@ -109,15 +110,13 @@ class Contexts:
 
     def of_stream(self, fields: dict[str, Any]) -> Conversation:
         """For a stream whose first delta has these fields."""
-        thread = thread_of(fields)
+        thread, is_partial = thread_of(fields), self.current.is_partial
+        if thread in self._threads:
+            return self._threads[thread]
         if self._prompts is not None and ids_of(fields):
             self.start(self._prompt_for(fields))
-        self._go_on(thread)
-        return self._threads.get(thread, self.current)
-
-    def _go_on(self, thread: str | None) -> None:
-        is_unknown = thread is not None and self._prompts is None and thread not in self._threads
-        self.leans_back |= is_unknown or not self._has_started
+        self.current.is_partial = is_partial or (thread is not None and self._prompts is None)
+        return self.current
 
     def _prompt_for(self, fields: dict[str, Any]) -> Prompt | None:
         ids = ids_of(fields)

@@ -1,6 +1,7 @@
 """Takes the records of a log in order, and judges each response by what came before it."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -32,8 +33,7 @@ class Log:
         self._judge = judge
         self._fields = fields
         self._parts_of = fields.parts if prompt is None else parts_of_response
-        self._contexts = Contexts(prompts, bool(fields.prompt))
-        self._contexts.start(prompt)
+        self._contexts = Contexts(prompts, bool(fields.prompt), prompt)
         self._default_model = self._model = model
         self._streams = OpenStreams()
         #: The parts of histories that have no finding, each with its context.
@@ -42,6 +42,9 @@ class Log:
         self._replies: list[Reply] = []
         self.notes: list[Note] = []
         self.paired = False
+        #: Whether a response may have more context in records before those that were read.
+        self.leans_back = False
+        self._is_recalling = False
         self.fields_seen: set[str] = set()
 
     def read(self, record: Record) -> None:
@@ -60,16 +63,20 @@ class Log:
         if not self.paired and len(self.fields_seen) < _MOST_FIELDS_NAMED:
             self.fields_seen.update(map(str, fields))
 
+    def recall(self, records: Iterable[Record]) -> None:
+        """Read the records before those that are to be judged, for their conversations alone."""
+        self._is_recalling = True
+        for record in records:
+            self.read(record)
+        self.finish()
+        self._is_recalling, self.notes = False, []
+
     def may_start_at(self, record: Record) -> bool:
         """Whether the log can be read from this record on, as far as the record itself shows."""
         fields = record.value if isinstance(record.value, dict) else {}
         is_whole = self._fields.response or all(event.may_be_whole for event in events_of(fields))
         kinds = {part.kind for part in self._parts_of(record.value)} if is_whole else None
         return bool(kinds and self._contexts.starts_anew(fields, CONTEXT in kinds))
-
-    @property
-    def leans_back(self) -> bool:
-        return self._contexts.leans_back
 
     @property
     def has_open_streams(self) -> bool:
@@ -105,7 +112,9 @@ class Log:
                 contexts.start()
                 self._model = part.text or self._default_model
             else:
-                show(contexts.current, part.text, partial(location_of, self._path, record, part.steps))
+                # A conversation may last long, and the record would keep its whole block in memory.
+                place = partial(location_of, self._path, record.line, record.number, part.steps)
+                show(contexts.current, part.text, place)
         if said:
             self._read_replies(record, said, in_history=False)
 
@@ -119,18 +128,21 @@ class Log:
     def _judge_reply(
         self, record: Record, parts: list[Located], conversation: Conversation, model: str, in_history: bool
     ) -> None:
+        asked = conversation.passages[-1].checksum if conversation.passages else 0
+        for part, _ in parts:
+            conversation.trail = trail_after(conversation.trail, asked, part.text)
+        if self._is_recalling:
+            return
+        self.leans_back |= conversation.is_partial
         if conversation.passages:
             self.paired = True
         else:
             self._note(record, f"the response in {_named(record)} is unpaired: it has no prompt")
-        trail, asked = conversation.trail, conversation.passages[-1].checksum if conversation.passages else 0
         judge = self._findings_in_history if in_history else self._judge.findings
         found: list[Finding] = []
         for part, stored in parts:
-            trail = trail_after(trail, asked, part.text)
             found += judge(part, conversation, self._path, stored)
-        conversation.trail = trail
-        self._replies.append(reply := (trail, in_history, model, _kinds_in(found) if found else ()))
+        self._replies.append(reply := (conversation.trail, in_history, model, _kinds_in(found) if found else ()))
         if found:
             self._findings += marked(found, reply, (part.text for part, _ in parts))
 

@@ -223,6 +223,10 @@ class Document(ABC):
         """The same, but before such records, if the format can cheaply find them."""
         return self.pieces(size, alone)
 
+    def before(self, piece: Piece, size: int) -> Piece | None:
+        """The records in about `size` bytes before a piece, if the format can go back."""
+        return None
+
     @abstractmethod
     def blocks(self, piece: Piece, scanners: Scanners | None) -> Iterator[Block]:
         """Read a piece. Blocks give the segments in which a scanner has a hit, or all without one."""

@@ -8,8 +8,9 @@ from ..auditing.history import Recent, counts_of, without_copies
 from ..auditing.segments import splices
 from ..formats import is_dataset
 from ..model import Edit, Entry, Finding
-from .auditor import Auditor, Tally, load_prompt, load_prompts
+from .auditor import Auditor, Tally
 from .check import Check
+from .logs import load_prompt, load_prompts
 from .scan import Progress, no_progress
 from .settings import Settings
 

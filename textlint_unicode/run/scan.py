@@ -119,11 +119,11 @@ class FileResult:
 
 
 def _moved(location: Location, lines: int, records: int, path: str | None = None) -> Location:
-    """Only a location in the file of this path counts from the start of a block."""
+    """Only a location in the file of this path counts from the start of a block. It may lie before that."""
     place, line, record, field = location
     if path not in (None, place):
         return Location(*location)
-    return Location(place, line and line + lines, record and record + records, field)
+    return Location(place, None if line is None else line + lines, None if record is None else record + records, field)
 
 
 class Scan:

@@ -9,7 +9,7 @@ import shutil
 import tarfile
 import unicodedata
 from collections.abc import Callable, Iterator
-from itertools import chain, cycle, islice, starmap, zip_longest
+from itertools import chain, cycle, islice, starmap
 from pathlib import Path
 
 MB = 1 << 20
@@ -153,10 +153,10 @@ class Inputs:
             lines = [line for line in (self.folder / self.log(1)).open("rb") if b'"messages"' in line]
             random.Random(0).shuffle(lines)
             exchanges = starmap(records, enumerate(cycle(lines)))
-            with path.open("w", encoding="utf-8") as file:
+            clients, choose = [chain.from_iterable(exchanges) for _ in range(at_once)], random.Random(0).choice
+            with path.open("wb") as file:
                 while file.tell() < megabytes * MB:
-                    in_turns = filter(None, chain(*zip_longest(*islice(exchanges, at_once))))
-                    file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in in_turns)
+                    file.write(json.dumps(next(choose(clients)), ensure_ascii=False).encode() + b"\n")
 
         return self.made(f"traffic-{megabytes}-{streamed}-{at_once}.jsonl", write)
 

@@ -1,0 +1,102 @@
+"""Opens the logs and prompts of an audit, and reads their records."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+
+from .. import formats
+from ..auditing.contexts import Prompt, Prompts, prompt_of
+from ..auditing.fields import Fields
+from ..auditing.shapes import CONTEXT, all_strings, ids_of
+from ..formats.base import Document, Note, NotText, Piece, Record
+from ..formats.json_document import open_document as open_json
+from ..formats.text import TextDocument
+from ..model import Error, Location, Source
+from .ledger import reason
+from .settings import Settings
+
+
+def open_log(source: Source, settings: Settings, as_log: bool) -> Document:
+    context = settings.for_path(source.path).context._replace(whole_records=True, first_pass=False)
+    if formats.is_dataset(source.path):
+        return formats.open_document(source, context)
+    text = TextDocument(source, context)
+    # Logs have all sorts of names, and so has standard input.
+    head = text.head[text.start :].lstrip()
+    return open_json(source, context) if head.startswith((b"data:", b"event:")) or (as_log and head) else text
+
+
+class Records:
+    """Those of a piece, with lines and numbers counted from its start. The totals grow as they are read."""
+
+    def __init__(self, document: Document, piece: Piece) -> None:
+        self._blocks = document.blocks(piece, None)
+        self.lines = self.count = 0
+        self.notes: list[Note] = []
+
+    def __iter__(self) -> Iterator[Record]:
+        for block in self._blocks:
+            for record in block.parsed():
+                record.move(self.lines, self.count)
+                yield record
+            self.notes += [Note(line + self.lines, text) for line, text in block.notes]
+            self.lines += block.lines
+            self.count += block.records
+
+
+def records_before(document: Document, lead: Piece) -> list[Record]:
+    """Those of a piece that leads up to another, counted back from the start of that."""
+    records = list(reading := Records(document, lead))
+    for record in records:
+        record.move(-reading.lines, -reading.count)
+    return records
+
+
+@contextmanager
+def nesting_limited(what: str = "a record") -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise Error(f"{what} is nested too deeply") from None
+
+
+def _whole_file(path: str, settings: Settings, as_log: bool) -> Iterator[Record]:
+    source = Source(path, path)
+    try:
+        records = Records(open_log(source, settings, as_log), Piece(source))
+        yield from records
+    except NotText:
+        raise Error(f"{path}: it is not UTF-8 text") from None
+    except (Error, OSError) as error:
+        raise Error(f"{path}: {reason(error)}") from error
+    if records.notes:
+        raise Error(f"{path}:{records.notes[0].line}: {records.notes[0].message}")
+
+
+@lru_cache(maxsize=1)
+@nesting_limited("a prompt")
+def load_prompts(settings: Settings) -> Prompts | None:
+    if settings.prompts is None:
+        return None
+    prompts: dict[tuple[str, str], Prompt] = {}
+    fields = Fields(settings.prompt_field)
+    for record in _whole_file(settings.prompts, settings, as_log=True):
+        prompt = prompt_of(settings.prompts, record, fields.parts(record.value))
+        for name, value in ids_of(record.value)[: bool(prompt)]:
+            if prompts.get((name, value), prompt)[0][0] != prompt[0][0]:
+                raise Error(f"{settings.prompts}: two prompts have the {name} {value}")
+            prompts[name, value] = prompts["", value] = prompt
+    if not prompts:
+        raise Error(f"{settings.prompts}: no record has both an id and a prompt; name the field with --prompt-field")
+    return prompts
+
+
+@lru_cache(maxsize=1)
+@nesting_limited("a prompt")
+def load_prompt(settings: Settings) -> Prompt:
+    path = str(settings.prompt)
+    return [
+        (part.text, Location(path, record.line if record.number else None), False)
+        for record in _whole_file(path, settings, as_log=False)
+        for part in all_strings(record.value, (), CONTEXT)
+    ]
