@@ -31,9 +31,14 @@ _LAST_OF_RESPONSE = ("response.completed", "response.incomplete", "response.fail
 def events_of(record: Any) -> list[Event]:
     if not isinstance(record, dict) or _SIGNS.isdisjoint(record):
         return []
-    kind, choices = str(record.get("type")), _objects(record.get("choices"))
-    if any("delta" in choice for _, choice in choices) or record.get("object") == "chat.completion.chunk":
-        return [_choice_event(record.get("id"), position, choice) for position, choice in choices] or [Event([])]
+    if "choices" in record or "object" in record:
+        events, is_chunk = [], record.get("object") == "chat.completion.chunk"
+        for position, choice in _objects(record.get("choices")):
+            is_chunk = is_chunk or "delta" in choice
+            events.append(_choice_event(record.get("id"), position, choice))
+        if is_chunk:
+            return events or [Event([])]
+    kind = str(record.get("type"))
     if kind.startswith("response."):
         return [_item_event(record, kind)]
     if kind in ("message_start", "message_delta", "message_stop", "ping") or kind.startswith("content_block_"):
@@ -51,13 +56,14 @@ def events_of(record: Any) -> list[Event]:
 
 def _choice_event(completion: Any, position: int, choice: dict[str, Any]) -> Event:
     """OpenAI chat. Each choice is a response."""
-    delta, steps = choice.get("delta"), ("choices", position, "delta")
-    deltas = _delta(None, delta, steps, "content")
-    for number, call in _objects(delta.get("tool_calls")) if isinstance(delta, dict) else ():
-        at = (*steps, "tool_calls", number, "function")
-        deltas += _delta(str(call.get("index")), call.get("function"), at, "arguments", True)
-    starts, ends = isinstance(delta, dict) and bool(delta.get("role")), bool(choice.get("finish_reason"))
-    return Event(_given(completion), deltas, ends_stream=ends, starts_stream=starts, choice=str(choice.get("index")))
+    delta, steps, deltas, starts = choice.get("delta"), ("choices", position, "delta"), [], False
+    if isinstance(delta, dict):
+        deltas, starts = _delta(None, delta, steps, "content"), bool(delta.get("role"))
+        for number, call in _objects(delta["tool_calls"]) if "tool_calls" in delta else ():
+            at = (*steps, "tool_calls", number, "function")
+            deltas += _delta(str(call.get("index")), call.get("function"), at, "arguments", True)
+    ids, ends = [str(completion)] if completion else [], bool(choice.get("finish_reason"))
+    return Event(ids, deltas, (), ends, False, starts, str(choice.get("index")))
 
 
 def _item_event(record: dict[str, Any], kind: str) -> Event:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from copy import copy
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -49,12 +50,13 @@ class Log:
 
     def read(self, record: Record) -> None:
         fields = record.value if isinstance(record.value, dict) else {}
-        if self._streams:
-            self._end_each(self._streams.abandoned(record))
+        if self._streams and (abandoned := self._streams.abandoned(record)):
+            self._end([abandoned])
         events = [] if self._fields.response else events_of(fields)
         if events and (not events[0].may_be_whole or self._streams.named_by(events[0], thread_of(fields))):
             for event in events:
                 self._read_event(record, fields, event)
+            record.value = None  # A stream keeps its records, but only for the way back to the deltas.
             return
         if parts := self._parts_of(record.value):
             self._read_parts(record, fields, parts)
@@ -71,8 +73,16 @@ class Log:
         self.finish()
         self._is_recalling, self.notes = False, []
 
-    def may_start_at(self, record: Record) -> bool:
-        """Whether the log can be read from this record on, as far as the record itself shows."""
+    def first_start(self, records: Iterable[Record]) -> Record | None:
+        """The first that opens a conversation while none of the streams among them is open."""
+        self._is_recalling = True
+        for record in records:
+            if not self._streams and self._opens_conversation(record):
+                return record
+            self.read(record)
+        return None
+
+    def _opens_conversation(self, record: Record) -> bool:
         fields = record.value if isinstance(record.value, dict) else {}
         is_whole = self._fields.response or all(event.may_be_whole for event in events_of(fields))
         kinds = {part.kind for part in self._parts_of(record.value)} if is_whole else None
@@ -161,14 +171,15 @@ class Log:
         thread, model = thread_of(fields), model_of(fields)
         if event.deltas or event.starts_stream:
             keys = [key := self._streams.continued_by(event, thread)]
-            if key in self._streams and self._starts_anew(self._streams[key], event):
+            if not event.deltas and key in self._streams and self._starts_anew(self._streams[key], event):
                 self._end(keys)
             if key not in self._streams:
-                self._streams[key] = Stream(record, self._contexts.of_stream(fields), self._model)
+                self._streams[key] = Stream(copy(record), self._contexts.of_stream(fields), self._model)
         else:
             keys = self._streams.named_by(event, thread)
         self._model = model or self._model
-        for stream in map(self._streams.__getitem__, keys):
+        for key in keys:
+            stream = self._streams[key]
             stream.add(record, event)
             if model and (event.ids or event.deltas):
                 stream.model = model
@@ -177,8 +188,7 @@ class Log:
 
     def _starts_anew(self, stream: Stream, event: Event) -> bool:
         """A retry or a mock may give the id of a stream that was cut off to the answer of a later request."""
-        opens = event.starts_stream and not (event.deltas or event.ends_stream)
-        return opens and not stream.is_empty and stream.conversation is not self._contexts.current
+        return not event.ends_stream and not stream.is_empty and stream.conversation is not self._contexts.current
 
     def _end(self, keys: list[Key]) -> None:
         """Judge these streams as one response."""

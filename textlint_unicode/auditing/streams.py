@@ -28,7 +28,8 @@ class Stream:
         for key, part in event.deltas:
             self.last = record
             self._deltas.setdefault(key, []).append((record, part))
-        self._copies += [(record, part) for part in event.copies]
+        for part in event.copies:
+            self._copies.append((record, part))
 
     @property
     def is_empty(self) -> bool:
@@ -80,6 +81,6 @@ class OpenStreams(dict[Key, Stream]):
             key for key, stream in self.items() if not (key.thread or key.id) or stream.conversation is conversation
         ]
 
-    def abandoned(self, now: Record) -> list[Key]:
-        key, oldest = next(iter(self.items()))
-        return [key] if (now.number or 0) - (oldest.last.number or 0) > _LONGEST_PAUSE else []
+    def abandoned(self, now: Record) -> Key | None:
+        oldest = next(iter(self))
+        return oldest if (now.number or 0) - (self[oldest].last.number or 0) > _LONGEST_PAUSE else None

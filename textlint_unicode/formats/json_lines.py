@@ -13,7 +13,7 @@ from typing import Any
 from ..model import Context, Source
 from ..prefilter import Scanner, Spelling
 from . import storage
-from .base import Block, Note, Piece, Record, Segment
+from .base import Block, FirstStart, Note, Piece, Record, Segment
 from .json_block import OFFSETS, JsonBase, JsonBlock, JsonString, syntax_error
 from .json_spelling import Levels, json_spelling
 from .json_strings import LINE_SEPARATORS
@@ -49,17 +49,22 @@ class JsonLines(JsonBase):
     def block(self, data: bytes, offset: int, state: Any, scanner: Scanner | None) -> StreamBlock:
         return JsonLinesBlock(self, data, offset, scanner)
 
-    def pieces_cut_at(self, may_start: Callable[[Record], bool], size: int, alone: bool) -> Iterator[Piece]:
-        """Each cut moves on to a record that may start a piece, or is dropped if none is near."""
+    def pieces_cut_at(self, first_start: FirstStart, size: int, alone: bool) -> Iterator[Piece]:
+        """A cut is dropped if no such record is near."""
+        pieces = self.pieces(size, alone)
         if self.source.is_remote or storage.is_compressed(self.source):  # Looking ahead would read it twice.
-            yield from self.pieces(size, alone)
+            yield from pieces
             return
-        start, total = 0, storage.status(self.source).size
-        for piece in islice(self.pieces(size, alone), 1, None):
-            for block in islice(self.blocks(piece, None), 1):
-                if isinstance(block, JsonLinesBlock) and (cut := block.offset_of_first(may_start)):
-                    yield Piece(self.source, start, cut, share=(cut - start) / total)
-                    start = cut
+        start, misses, total = 0, 0, storage.status(self.source).size
+        next(pieces, None)
+        # Workers wait for the next cut, so a log that has none is looked at ever more seldom.
+        while piece := next(islice(pieces, misses // 2, None), None):
+            misses += 1
+            block = next(self.blocks(piece, None), None)
+            if isinstance(block, JsonLinesBlock) and (record := first_start(block.parsed())):
+                cut = block.offset_of(record)
+                yield Piece(self.source, start, cut, share=(cut - start) / total)
+                start, misses = cut, 0
         yield Piece(self.source, start, share=1 - start / total)
 
 
@@ -191,9 +196,8 @@ class JsonLinesBlock(JsonBlock):
             if start < end and (record := self.parse(start, end, line, self.record_number(line))):
                 yield record
 
-    def offset_of_first(self, wanted: Callable[[Record], bool]) -> int | None:
-        line = next((record.line for record in self.parsed() if wanted(record)), None)
-        return line and self.offset + self._line_starts[line - 1]
+    def offset_of(self, record: Record) -> int:
+        return self.offset + self._line_starts[(record.line or 1) - 1]
 
     def record_number(self, line: int) -> int:
         return line - bisect_left(self._blank, line)

@@ -107,4 +107,5 @@ class _InPieces(Auditor):
     def pieces(self, source: Source, size: int, alone: bool) -> Iterator[Piece]:
         size = size if source.is_remote else min(size, _PIECE_SIZE)
         with nesting_limited():
-            yield from self.document(source).pieces_cut_at(self._log(source.path).may_start_at, size, alone)
+            document = self.document(source)
+            yield from document.pieces_cut_at(lambda records: self._log(source.path).first_start(records), size, alone)

@@ -223,6 +223,8 @@ class Scan:
                 continue
             elif isinstance(message, Again):
                 self._given_up.add(message.path)
+                if len(self._given_up) == len(self._large):
+                    return
             elif isinstance(message, Report):
                 self.files[message.path].add(message)
                 if self._gather and message.extra:
