@@ -17,7 +17,7 @@ __all__ = [
     "resolve",
     "restore",
 ]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def __getattr__(name: str) -> object:
