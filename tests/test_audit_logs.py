@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from strategies import any_texts
 from support import NFC_NAME, NFD_NAME, data_folder
 
+from textlint_unicode import restore
 from textlint_unicode.auditing import events, history, shapes
 from textlint_unicode.auditing.segments import Nested
 from textlint_unicode.formats.base import Segment, spliced
@@ -266,13 +267,59 @@ def test_a_fix_that_would_shift_offsets_is_unsafe(project, name, said):
     assert audited(project, name, "--fix", "--unsafe-fixes") == []
 
 
+CITED_STREAMS = {
+    "chat": [
+        {"id": "1", "choices": [{"delta": {"content": NFC_NAME}}]},
+        {"id": "1", "choices": [{"delta": {"annotations": [{"url_citation": {"end_index": 3}}]}}]},
+    ],
+    "annotation event": [
+        {"type": "response.output_text.delta", "item_id": "1", "delta": NFC_NAME},
+        {"type": "response.output_text.annotation.added", "item_id": "1", "annotation": {"end_index": 3}},
+    ],
+    "completed response": [
+        {"type": "response.output_text.delta", "item_id": "1", "delta": NFC_NAME},
+        {
+            "type": "response.completed",
+            "response": {"output": [{"id": "1", "content": [{"text": NFC_NAME, "annotations": [{"end_index": 3}]}]}]},
+        },
+    ],
+    "gemini": [
+        {"candidates": [{"content": {"parts": [{"text": NFC_NAME}]}}]},
+        {"candidates": [{"finishReason": "STOP", "groundingMetadata": {"groundingSupports": [{}]}}]},
+    ],
+}
+
+
+@pytest.mark.parametrize("shape", CITED_STREAMS)
+def test_a_stream_with_citations_is_never_rewritten(project, shape):
+    stored = lines([{"messages": [user()]}, *CITED_STREAMS[shape]])
+    (finding,) = audited(project.write({"a.jsonl": stored}), "a.jsonl", "--fix", "--unsafe-fixes")
+    assert finding["fix"] is None and project.read("a.jsonl") == stored
+
+
+def test_a_stream_may_spell_out_a_message(project):
+    def log(name):
+        text = json.dumps({"role": "assistant", "content": name}, ensure_ascii=False)
+        return lines([{"messages": [user()]}, {"choices": [{"delta": {"content": text}}]}])
+
+    assert audited(project.write({"a.jsonl": log(NFC_NAME)}), "a.jsonl", "--fix") == []
+    assert project.read("a.jsonl") == log(NFD_NAME)
+
+
+def test_restore_leaves_prose_whose_characters_are_counted():
+    message = {"role": "assistant", "content": f"See {NFC_NAME}"}
+    cited = message | {"citations": [{"start": 0, "end": 3}]}
+    assert restore(SHOWN, message) != message and restore(SHOWN, cited) == cited
+
+
 def test_offsets_bind_only_the_prose_of_their_own_record(project):
     def records(name):
         call = {"role": "assistant", "content": [{"type": "tool_use", "name": "f", "input": {"p": name, "offset": 9}}]}
         attributes = {"gen_ai.prompt.0.content": SHOWN, "gen_ai.completion.0.content": name}
         return [
             {"messages": [user(), call]},
-            {"prompt": SHOWN, "response": name},
+            {"prompt": SHOWN, "response": name, "start": 1_700_000_000},
+            {"tools": [{"limits": {"offset": 9}}], "messages": [user(), call, {"role": "assistant", "content": name}]},
             {"resourceSpans": [{"scopeSpans": [{"spans": [{"attributes": attributes}]}]}]},
         ]
 

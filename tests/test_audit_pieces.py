@@ -79,7 +79,9 @@ def audited(logs, piece_size=None, with_prompts=False):
         tempfile.TemporaryDirectory() as folder,
         patch.multiple(scan, MANY_BYTES=0 if piece_size else 1 << 30, SMALLEST_PIECE=1),
         patch.object(tasks, "SMALL_FILE", 0),
-        patch.multiple(auditor, _PIECE_SIZE=piece_size, _LEAD_SIZES=(150, 700), _RECORDS_PER_REPORT=2),
+        patch.multiple(
+            auditor, _PIECE_SIZE=piece_size, _LEAD_SIZES=(150, 700), _RECORDS_PER_REPORT=2, _MOST_REPORTS_HELD=8
+        ),
         patch.object(Executor, "map", lambda self, read, work, large: (m for task in work for m in read(task))),
     ):
         paths = [Path(folder, name) for name in logs]
@@ -135,6 +137,16 @@ def test_requests_that_overlap_are_read_in_pieces_too():
     logs = {"log.jsonl": [request(NFD_NAME) | {"request_id": 0}, *records]}
     seen, (pieces,) = audited(logs, 1000)
     assert len(seen[0]) == 60 and len(pieces) > 3 and seen == audited(logs)[0]
+
+
+@pytest.mark.parametrize("length", [8, 40], ids=["read again", "too far on to be read again"])
+def test_a_stream_that_is_cut_off_while_its_session_goes_on_hides_no_finding(length):
+    session, alone = {"session_id": "x"}, [request(NFD_NAME) | response(NFC_NAME) | {"session_id": "y"}]
+    first_piece = [*alone * length, request(NFD_NAME) | session]
+    turns = [stream(NFC_NAME)[0] | session, {"role": "user", "content": "Go on"} | session]
+    logs = {"log.jsonl": [*first_piece, *alone, *turns, *alone * 8 * length]}
+    seen, _ = audited(logs, len(STORED["log.jsonl"](first_piece)))
+    assert len(seen[0]) == 9 * length + 1 and seen == audited(logs)[0]
 
 
 def test_only_the_log_whose_records_lean_on_each_other_is_read_again():

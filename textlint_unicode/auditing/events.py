@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
-from .shapes import ARGUMENT, RESPONSE, Part, Steps, all_strings, parts_of
+from .shapes import ARGUMENT, RESPONSE, Part, Steps, all_strings, has_citations, parts_of
 
 
 class Event(NamedTuple):
@@ -22,6 +22,8 @@ class Event(NamedTuple):
     starts_stream: bool = False
     #: The streams of several choices share an id.
     choice: str | None = None
+    #: It gives positions in the prose of its stream, which must then not change.
+    cites: bool = False
 
 
 _SIGNS = frozenset({"type", "choices", "object", "candidates"})
@@ -50,20 +52,22 @@ def events_of(record: Any) -> list[Event]:
         # Gemini sends text in pieces, and each call whole.
         deltas = [(part.steps[1] if part.kind == RESPONSE else object(), part) for part in parts_of(record)]
         finished = any(item.get("finishReason") or item.get("finish_reason") for _, item in candidates)
-        return [Event(_given(record.get("responseId"), record.get("response_id")), deltas, (), finished, finished)]
+        ids = _given(record.get("responseId"), record.get("response_id"))
+        return [Event(ids, deltas, (), finished, finished, cites=any(has_citations(item) for _, item in candidates))]
     return []
 
 
 def _choice_event(completion: Any, position: int, choice: dict[str, Any]) -> Event:
     """OpenAI chat. Each choice is a response."""
-    delta, steps, deltas, starts = choice.get("delta"), ("choices", position, "delta"), [], False
+    delta, steps, deltas, starts, cites = choice.get("delta"), ("choices", position, "delta"), [], False, False
     if isinstance(delta, dict):
         deltas, starts = _delta(None, delta, steps, "content"), bool(delta.get("role"))
+        cites = bool(delta.get("annotations"))
         for number, call in _objects(delta["tool_calls"]) if "tool_calls" in delta else ():
             at = (*steps, "tool_calls", number, "function")
             deltas += _delta(str(call.get("index")), call.get("function"), at, "arguments", True)
     ids, ends = [str(completion)] if completion else [], bool(choice.get("finish_reason"))
-    return Event(ids, deltas, (), ends, False, starts, str(choice.get("index")))
+    return Event(ids, deltas, (), ends, False, starts, str(choice.get("index")), cites)
 
 
 def _item_event(record: dict[str, Any], kind: str) -> Event:
@@ -73,7 +77,9 @@ def _item_event(record: dict[str, Any], kind: str) -> Event:
     ids = _given(record.get("item_id"), *(item.get("id") for _, item in items))
     if not kind.endswith(".delta"):
         is_last = kind in _LAST_OF_RESPONSE
-        return Event(ids, (), list(all_strings(record, (), RESPONSE)), is_last, is_last)
+        blocks = [record.get("part"), *(block for _, item in items for _, block in _objects(item.get("content")))]
+        cites = "annotation" in record or any(map(has_citations, blocks))
+        return Event(ids, (), list(all_strings(record, (), RESPONSE)), is_last, is_last, cites=cites)
     is_text, is_call = ("text" in kind and "reasoning" not in kind) or "refusal" in kind, "_call_" in kind
     return Event(ids, _delta(str(record.get("content_index")), record, (), "delta", is_call) * (is_text or is_call))
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 
 from ..engine import Engine, finding
 from ..formats.base import Segment
-from ..formats.fields import SHIFTS_OFFSETS
 from ..model import Context, Fault, Finding, Location
 from ..unicode.classes import TAGS, VARIATION_SELECTORS
 from ..unicode.display import names, quoted
@@ -63,7 +62,7 @@ class Judge:
         segment.fixable = segment.fixable and not part.signed
         found = [(fault.start, self._own(rule, fault, segment, path, part)) for rule, fault in own]
         found += [(echo.start, self._re_encoded(echo, segment, shown, path, part)) for echo in echoes]
-        return [_minding_offsets(entry, segment, part) for _, entry in sorted(found, key=lambda entry: entry[0])]
+        return [entry for _, entry in sorted(found, key=lambda entry: entry[0])]
 
     def _own(self, rule: str, fault: Fault, segment: Segment, path: str, part: Part) -> Finding:
         found = finding(rule, fault, segment, path)
@@ -95,14 +94,6 @@ class Judge:
 
         for tokenizer in map(load, self._tokenizers):
             yield tokenizer.label, is_encodable(one + other) and tokenizer.ids(one) == tokenizer.ids(other)
-
-
-def _minding_offsets(found: Finding, segment: Segment, part: Part) -> Finding:
-    """Labels and citations count the characters of prose. The `spans` of telemetry are no offsets."""
-    may_be_counted = part.kind != ARGUMENT and "spans" not in part.steps
-    if found.safe and may_be_counted and segment.shifts_offsets(0, len(found.text), found.replacement or ""):
-        return found.with_unsafe_fix(SHIFTS_OFFSETS)
-    return found
 
 
 def _on_purpose(echo: Echo, mine: str, original: str, part: Part) -> str | None:

@@ -14,6 +14,7 @@ from .events import Event, events_of
 from .fields import Fields
 from .history import Recent, Reply, marked, trail_after
 from .judge import Judge, Place, show
+from .offsets import minding_offsets
 from .segments import Stored
 from .shapes import CONTEXT, NEW_CONVERSATION, Part, Steps, ids_of, model_of, parts_of_response
 from .shown import Shown
@@ -136,7 +137,13 @@ class Log:
             self._judge_reply(record, located, conversation, self._model, in_history)
 
     def _judge_reply(
-        self, record: Record, parts: list[Located], conversation: Conversation, model: str, in_history: bool
+        self,
+        record: Record,
+        parts: list[Located],
+        conversation: Conversation,
+        model: str,
+        in_history: bool,
+        is_streamed: bool = False,
     ) -> None:
         asked = conversation.passages[-1].checksum if conversation.passages else 0
         for part, _ in parts:
@@ -151,7 +158,8 @@ class Log:
         judge = self._findings_in_history if in_history else self._judge.findings
         found: list[Finding] = []
         for part, stored in parts:
-            found += judge(part, conversation, self._path, stored)
+            if findings := judge(part, conversation, self._path, stored):
+                found += findings if is_streamed else minding_offsets(findings, part, record.value, record.row)
         self._replies.append(reply := (conversation.trail, in_history, model, _kinds_in(found) if found else ()))
         if found:
             self._findings += marked(found, reply, (part.text for part, _ in parts))
@@ -195,7 +203,7 @@ class Log:
         first, *_ = streams = [self._streams.pop(key) for key in keys]
         parts = [part for stream in streams for part in stream.parts()]
         if not all(stream.is_empty for stream in streams):
-            self._judge_reply(first.first, parts, first.conversation, first.model, in_history=False)
+            self._judge_reply(first.first, parts, first.conversation, first.model, in_history=False, is_streamed=True)
 
     def _end_each(self, keys: list[Key]) -> None:
         for key in keys:

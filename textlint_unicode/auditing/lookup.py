@@ -86,7 +86,7 @@ class Lookup:
         return self._uses_index() or any(text in chunk for _, chunk in self._chunks)
 
     def occurrences(self, key: str) -> Iterator[Occurrence]:
-        """Where a folded string with a word in it stands, with no word cut at its ends."""
+        """Where a folded string with a word in it stands, with no word cut at its ends, as of the last `sieve`."""
         count = 0
         for position in self._through_index(key) if self._uses_index() else self._through_search(key):
             message = bisect_right(self._starts, position) - 1

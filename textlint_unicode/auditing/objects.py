@@ -9,6 +9,7 @@ from ..formats.base import Segment, StringSegment, spliced
 from ..formats.fields import field_name
 from ..model import Context, Finding, Location
 from .judge import Judge, Place, show
+from .offsets import minding_offsets
 from .shapes import CONTEXT, INTO, NEW_CONVERSATION, Steps, all_strings, parts_of, parts_of_response
 from .shown import Shown
 
@@ -36,7 +37,7 @@ def findings_in(prompt: Any, response: Any, judge: Judge) -> Iterator[tuple[Step
             show(shown, part.text, partial(Location, "<response>", None, None, field_name(part.steps)))
         elif part.kind != NEW_CONVERSATION:
             outer = part.steps[: part.steps.index(INTO)] if INTO in part.steps else part.steps
-            found = judge.findings(part, shown, "<response>", stored)
+            found = minding_offsets(judge.findings(part, shown, "<response>", stored), part, response)
             yield from ((outer, finding) for finding in found)
 
 

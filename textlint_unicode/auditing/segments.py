@@ -49,10 +49,6 @@ class Nested(Segment):
         self.record, self.fixable = outer.record, outer.fixable
         self.field = field_name([outer.field or "", *steps])
 
-    @property
-    def has_offsets(self) -> bool:
-        return self._outer.has_offsets
-
     def place(self, start: int, end: int, replacement: str | None) -> Place:
         first = stored_end(self._data, self._start, self.text[:start], "surrogatepass")
         last = stored_end(self._data, first, self.text[start:end], "surrogatepass")

@@ -40,15 +40,15 @@ _RESULT_FIELDS = ("functionResponse", "function_response", "codeExecutionResult"
 _SKIPPED_TYPES = frozenset({"thinking", "redacted_thinking", "reasoning", "blob", "base64", "image", "input_audio"})
 _OPAQUE = frozenset({"signature", "encrypted_content", "file_data", "inlineData", "inline_data", "thoughtSignature"})
 _TELEMETRY_FIELDS = ("attributes", "resourceSpans", "gen_ai.output.messages")
-#: Annotations count the characters of the text, and Gemini's sources its bytes. That ties it down as a signature does.
-_SIGNATURES = (
-    *("thoughtSignature", "thought_signature", "annotations"),
-    *("groundingMetadata", "grounding_metadata", "citationMetadata", "citation_metadata"),
-)
+#: They count the characters or bytes of the text, which ties it down as a signature does.
+_CITATIONS = ("annotations", "groundingMetadata", "grounding_metadata", "citationMetadata", "citation_metadata")
+_SIGNATURES = ("thoughtSignature", "thought_signature", *_CITATIONS)
 #: An object with none of these is no more than its role and its `_FIELDS`.
 _SPECIAL = frozenset(
     {"type", "thought", "name", "arguments", "args", "tools", *_RESULT_FIELDS, *_TELEMETRY_FIELDS, *_SIGNATURES}
 )
+#: What is said to a model or by it, and the schemas that it is given.
+CONVERSATION_FIELDS = frozenset({*_FIELDS, *_RESULT_FIELDS, "tools", "functions", "toolConfig", "response_format"})
 _MAY_OPEN_JSON = "{[ \t\r\n"
 _DATA_URL = re.compile(r"data:[\w/+.-]*[;,]")
 _MODEL_FIELDS = ("model", "model_id", "modelVersion", "model_version", "model_name")
@@ -64,6 +64,10 @@ def parsed(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         return None
+
+
+def has_citations(value: Any) -> bool:
+    return isinstance(value, dict) and any(map(value.get, _CITATIONS))
 
 
 def all_strings(value: Any, steps: Steps, kind: int, signed: bool = False) -> Iterator[Part]:

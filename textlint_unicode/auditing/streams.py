@@ -23,6 +23,7 @@ class Stream:
         self.model = model
         self._deltas: dict[Hashable, list[tuple[Record, Part]]] = {}
         self._copies: list[tuple[Record, Part]] = []
+        self._is_cited = False
 
     def add(self, record: Record, event: Event) -> None:
         for key, part in event.deltas:
@@ -30,6 +31,7 @@ class Stream:
             self._deltas.setdefault(key, []).append((record, part))
         for part in event.copies:
             self._copies.append((record, part))
+        self._is_cited |= event.cites
 
     @property
     def is_empty(self) -> bool:
@@ -39,7 +41,9 @@ class Stream:
         for deltas in self._deltas.values():
             text, signed = "".join(part.text for _, part in deltas), any(part.signed for _, part in deltas)
             is_call = deltas[0][1].kind == ARGUMENT
-            for part in arguments(text, (), signed) if is_call else parts_of(text, (), RESPONSE, signed):
+            for part in (
+                arguments(text, (), signed) if is_call else parts_of(text, (), RESPONSE, signed or self._is_cited)
+            ):
                 yield part, partial(self._joined, deltas)
 
     def _joined(self, deltas: list[tuple[Record, Part]], steps: Steps) -> Segment:

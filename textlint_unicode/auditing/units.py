@@ -68,8 +68,12 @@ class Units:
         yield from ((*found.span(2), True, True) for found in quoted if found.start(2) <= spot < found.end(2))
 
     def _trimmed(self, start: int, end: int) -> Span:
-        text = self._folded[start:end]
-        return start + len(text) - len(text.lstrip()), start + len(text.rstrip())
+        """It copies nothing, since a long argument comes here with each of its spots."""
+        while start < end and self._folded[start].isspace():
+            start += 1
+        while start < end and self._folded[end - 1].isspace():
+            end -= 1
+        return start, end
 
     def _windows(
         self, marked: Spot, low: int, high: int, strict: bool, path: Span | None, may_hold: Callable[[str], bool]

@@ -124,14 +124,21 @@ class Note(NamedTuple):
 class Record:
     """A record as plain Python values, and the way to the segment of any string in it."""
 
-    __slots__ = ("_lines_before", "_stored", "line", "number", "value")
+    __slots__ = ("_lines_before", "_stored", "line", "number", "row", "value")
 
     def __init__(
-        self, value: Any, line: int | None, number: int | None, stored: Callable[[tuple[Any, ...]], Segment]
+        self,
+        value: Any,
+        line: int | None,
+        number: int | None,
+        stored: Callable[[tuple[Any, ...]], Segment],
+        row: Segment | None = None,
     ) -> None:
         self.value = value
         self.line = line
         self.number = number
+        #: In a table, one of its cells.
+        self.row = row
         self._stored = stored
         self._lines_before = 0
 
@@ -155,10 +162,6 @@ class _Moved(Segment):
 
     def allows(self, start: int, end: int, replacement: str) -> bool:
         return self.fixable and self._inner.allows(start, end, replacement)
-
-    @property
-    def has_offsets(self) -> bool:
-        return self._inner.has_offsets
 
     def place(self, start: int, end: int, replacement: str | None) -> Place:
         place = self._inner.place(start, end, replacement)
@@ -186,8 +189,8 @@ class Block(ABC):
         values = (segment for segment in self.segments() if segment.record and not segment.is_key)
         for number, segments in groupby(values, lambda segment: segment.record):
             by_steps = {tuple(segment.steps): segment for segment in segments}
-            line = next(iter(by_steps.values())).place(0, 0, None)[0]
-            yield Record(nested({steps: s.text for steps, s in by_steps.items()}), line, number, by_steps.__getitem__)
+            value, cell = nested({steps: s.text for steps, s in by_steps.items()}), next(iter(by_steps.values()))
+            yield Record(value, cell.place(0, 0, None)[0], number, by_steps.__getitem__, cell)
 
     def segment_of(self, index: int) -> Segment:
         """The segment of one of the `texts`."""

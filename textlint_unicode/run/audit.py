@@ -52,7 +52,7 @@ class Audit(Check):
         self.results = self._scan(self.examiner, self.entries, self.ledger, gather)
         for path, result in self.results.items():
             summary = summaries[path]
-            self.ledger.by_model.update(summary.by_model)
+            self.ledger.by_model.update({} if result.unread else summary.by_model)
             if not summary.is_recognised and not result.unread and self.settings.prompt is None:
                 fields = ", ".join(sorted(summary.fields))
                 found = f"its fields are {fields}" if fields else "it has no JSON objects"

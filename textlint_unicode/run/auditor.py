@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ..auditing.fields import Fields
@@ -21,6 +21,8 @@ _RECORDS_PER_REPORT = 1000
 _PIECE_SIZE = 1 << 21
 #: How far before its piece a worker looks for the requests of responses.
 _LEAD_SIZES = (1 << 17, 1 << 20, 1 << 23)
+#: A piece can be read again only while none of its reports is sent.
+_MOST_REPORTS_HELD = 20
 
 
 class Tally(NamedTuple):
@@ -31,8 +33,8 @@ class Tally(NamedTuple):
     is_first: bool
 
 
-class _LeansBack(Exception):
-    pass
+class _LeansBack(NoShortcut):
+    """A response may have more context than was read."""
 
 
 class Auditor(Examiner):
@@ -55,14 +57,16 @@ class Auditor(Examiner):
 
     def piece_reports(self, piece: Piece) -> Iterator[Report]:
         """A piece whose responses need more context is read again, after more of what comes before it."""
-        document, reported = self.document(piece.source), 0
-        for lead in (None, *filter(None, (document.before(piece, size) for size in _LEAD_SIZES))):
-            with nesting_limited(), suppress(_LeansBack):
-                for report in islice(self._audit(document, piece, lead), reported, None):
-                    reported += 1
-                    yield report
-                return
-        raise NoShortcut
+        document = self.document(piece.source)
+        with nesting_limited():
+            for lead in (None, *filter(None, (document.before(piece, size) for size in _LEAD_SIZES))):
+                reports = self._audit(document, piece, lead)
+                with suppress(_LeansBack):
+                    held = list(islice(reports, _MOST_REPORTS_HELD))
+                    break
+            else:
+                raise NoShortcut
+            yield from chain(held, reports)
 
     def _log(self, path: str) -> Log:
         settings = self.settings
