@@ -119,6 +119,7 @@ SHAPES = {
         *({"custom_id": n, "body": {"messages": [user(text)]}} for n, text in enumerate((SHOWN, NFC_NAME))),
         *({"custom_id": n, "response": {"body": chat_response(text)}} for n, text in enumerate((said, NFC_NAME))),
     ],
+    "candidates beside a prompt": lambda said: [{"prompt": SHOWN, "candidates": [{"text": "No"}], "output": said}],
     "pair": lambda said: [{"prompt": SHOWN, "completion": said}],
     "wrapped": lambda said: [
         {"data": [{"prompt": SHOWN, "response": said}, {"prompt": "Other", "response": NFC_NAME}]}

@@ -142,11 +142,11 @@ def test_requests_that_overlap_are_read_in_pieces_too():
 @pytest.mark.parametrize("length", [8, 40], ids=["read again", "too far on to be read again"])
 def test_a_stream_that_is_cut_off_while_its_session_goes_on_hides_no_finding(length):
     session, alone = {"session_id": "x"}, [request(NFD_NAME) | response(NFC_NAME) | {"session_id": "y"}]
-    first_piece = [*alone * length, request(NFD_NAME) | session]
+    piece = [*alone * length, request(NFD_NAME) | session]
     turns = [stream(NFC_NAME)[0] | session, {"role": "user", "content": "Go on"} | session]
-    logs = {"log.jsonl": [*first_piece, *alone, *turns, *alone * 8 * length]}
-    seen, _ = audited(logs, len(STORED["log.jsonl"](first_piece)))
-    assert len(seen[0]) == 9 * length + 1 and seen == audited(logs)[0]
+    logs = {"log.jsonl": [*piece * 8, *alone, *turns, *alone * (length - 2)]}
+    seen, _ = audited(logs, len(STORED["log.jsonl"](piece)))
+    assert len(seen[0]) == 9 * length - 1 and seen == audited(logs)[0]
 
 
 def test_only_the_log_whose_records_lean_on_each_other_is_read_again():

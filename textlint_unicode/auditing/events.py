@@ -47,10 +47,11 @@ def events_of(record: Any) -> list[Event]:
         delta, key = record.get("delta"), str(record.get("index"))
         deltas = _delta(key, delta, ("delta",), "text") + _delta(key, delta, ("delta",), "partial_json", True)
         return [Event([], deltas, ends_stream=kind == "message_stop")]
-    candidates = _objects(record.get("candidates"))
-    if candidates and "contents" not in record:
+    candidates = [] if "contents" in record else _objects(record.get("candidates"))
+    parts = parts_of(record) if candidates else []
+    if candidates and all(part.steps[:1] == ("candidates",) for part in parts):
         # Gemini sends text in pieces, and each call whole.
-        deltas = [(part.steps[1] if part.kind == RESPONSE else object(), part) for part in parts_of(record)]
+        deltas = [(part.steps[1] if part.kind == RESPONSE else object(), part) for part in parts]
         finished = any(item.get("finishReason") or item.get("finish_reason") for _, item in candidates)
         ids = _given(record.get("responseId"), record.get("response_id"))
         return [Event(ids, deltas, (), finished, finished, cites=any(has_citations(item) for _, item in candidates))]
