@@ -72,7 +72,7 @@ def test_findings_are_the_same_without_shortcuts(reply, pair):
 @given(pairs)
 def test_findings_are_the_same_through_the_indexes(pair):
     expected = audit(*pair)
-    with patch.multiple(lookup, _SEARCHES_BEFORE_INDEX=0, _FEW_ANCHORS=0, _CHUNK=1):
+    with patch.multiple(lookup, _SEARCHES_BEFORE_INDEX=0, _FEW_ANCHORS=0, _FEW_USES=0, _CHUNK=1):
         assert audit(*pair) == expected
 
 
@@ -88,3 +88,9 @@ def test_the_words_around_a_position_are_those_of_its_line(text, count, data):
     line = [(start, end) for start, end in word_spans(text) if "\n" not in text[min(end, index) : max(start, index)]]
     before, after = [word for word in line if word[0] < index], [word for word in line if word[1] > index]
     assert words_around(text, index, 0, len(text), count) == sorted({*before[-count:], *after[:count]})
+
+
+def test_a_search_for_common_words_does_not_visit_each_use():
+    search = lookup.Lookup([passage.Passage("of course the end " * 1000), passage.Passage("out of the way")])
+    search.sieve()
+    assert list(search._through_index("of the")) == [len("of course the end " * 1000 + "\nout ")]

@@ -122,6 +122,8 @@ class _Search:
         loose, length = self._loose, end - start
         mine = spelling(loose, start, length, whole)
         spelled = [(spelling(each.loose, each.start, length, whole), each) for each in occurrences]
+        if all(text == mine for text, _ in spelled):
+            return None
         if not whole and len({(text, each.message) for text, each in spelled}) > 1:
             spelled = list(compress(spelled, self._best_placed(start, end, occurrences)))
         spellings: dict[str, Occurrence] = {}

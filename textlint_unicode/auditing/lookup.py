@@ -17,6 +17,8 @@ _FEW_ANCHORS = 30
 _CHUNK = 1 << 14
 _LONGEST_SPOT = 256
 _MOST_OCCURRENCES = 200
+_FEW_USES = 16
+_SEQUEL = 5
 
 
 class Occurrence(NamedTuple):
@@ -72,6 +74,8 @@ class Lookup:
         self._characters_searched = 0
         self._index: dict[str, list[int]] = defaultdict(list)
         self._indexed = 0
+        #: For a word and a length: its uses by the characters after them, and how many uses that covers.
+        self._by_sequel: dict[tuple[str, int], tuple[dict[str, list[int]], int]] = {}
 
     def sieve(self) -> Callable[[str], bool]:
         """Take in the new passages, and give a quick test that only a text that is nowhere can fail."""
@@ -114,6 +118,21 @@ class Lookup:
             for start, end in word_spans(folded):
                 self._index[folded[start:end]].append(self._starts[message] + start)
         self._indexed = len(self._passages)
-        uses = ((self._index.get(key[start:end], ()), start) for start, end in word_spans(key))
-        positions, offset = min(uses, key=lambda entry: len(entry[0]))
-        return (position - offset for position in positions if position >= offset)
+        words = sorted(word_spans(key), key=lambda word: len(self._index.get(key[word[0] : word[1]], ())))
+        start, end = words[0]
+        positions = self._index.get(key[start:end], [])
+        # The uses of a common word grow with the context, and so would the time of each search.
+        if len(positions) > _FEW_USES and (followed := [word for word in words if word[1] < len(key)]):
+            start, end = followed[0]
+            positions = self._uses_before(key[start:end], key[end : end + _SEQUEL])
+        return (position - start for position in positions if position >= start)
+
+    def _uses_before(self, word: str, sequel: str) -> list[int]:
+        uses = self._index[word]
+        by_sequel, known = self._by_sequel.get((word, len(sequel))) or (defaultdict(list), 0)
+        for position in uses[known:]:
+            message = bisect_right(self._starts, position) - 1
+            end = position - self._starts[message] + len(word)
+            by_sequel[self._passages[message].loose.folded[end : end + len(sequel)]].append(position)
+        self._by_sequel[word, len(sequel)] = by_sequel, len(uses)
+        return by_sequel.get(sequel, [])

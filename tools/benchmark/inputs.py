@@ -9,7 +9,7 @@ import shutil
 import tarfile
 import unicodedata
 from collections.abc import Callable, Iterator
-from itertools import chain, cycle, islice, starmap
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 MB = 1 << 20
@@ -134,12 +134,28 @@ class Inputs:
 
         return self.made(f"log-{copies}-{benchmark.replace('*', 'all')}.jsonl", write)
 
+    def _exchanges(self) -> list[tuple[str, str]]:
+        """The prompts and answers of `log`, shuffled."""
+        records = map(json.loads, (self.folder / self.log(1)).read_bytes().splitlines())
+        turns = ([turn["content"] for turn in record["messages"]] for record in records if "messages" in record)
+        pairs = [(asked, said if isinstance(said, str) else said["answer"]) for asked, said in turns]
+        random.Random(0).shuffle(pairs)
+        return pairs
+
+    def transcript(self, turns: int) -> Path:
+        """The exchanges of `log` as one conversation, with a line for each message."""
+
+        def write(path: Path) -> None:
+            texts = chain.from_iterable(self._exchanges()[:turns])
+            messages = ({"role": role, "content": text} for role, text in zip(cycle(["user", "assistant"]), texts))
+            path.write_text("".join(json.dumps(message) + "\n" for message in messages))
+
+        return self.made(f"transcript-{turns}.jsonl", write)
+
     def traffic(self, megabytes: int, streamed: bool = False, at_once: int = 1) -> Path:
         """The exchanges of `log` as a proxy writes them: a line for each request, response and chunk."""
 
-        def records(number: int, line: bytes) -> Iterator[dict[str, object]]:
-            asked, said = (turn["content"] for turn in json.loads(line)["messages"])
-            said = said if isinstance(said, str) else said["answer"]
+        def records(number: int, asked: str, said: str) -> Iterator[dict[str, object]]:
             shared = {"request_id": str(number), "model": "m"}
             yield shared | {"messages": [{"role": "user", "content": asked}]}
             if streamed:
@@ -150,9 +166,7 @@ class Inputs:
             yield from (shared | {"id": f"c{number}", "choices": [{"index": 0} | choice]} for choice in choices)
 
         def write(path: Path) -> None:
-            lines = [line for line in (self.folder / self.log(1)).open("rb") if b'"messages"' in line]
-            random.Random(0).shuffle(lines)
-            exchanges = starmap(records, enumerate(cycle(lines)))
+            exchanges = (records(number, *pair) for number, pair in enumerate(cycle(self._exchanges())))
             clients, choose = [chain.from_iterable(exchanges) for _ in range(at_once)], random.Random(0).choice
             with path.open("wb") as file:
                 while file.tell() < megabytes * MB:

@@ -192,6 +192,8 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
     "audit: streams, eight at once": lambda inputs: audit(inputs.traffic(100, streamed=True, at_once=8)),
     "audit: 1,000 turns": lambda inputs: audit(inputs.conversation(1000, 0)),
     "audit: 4,000 turns": lambda inputs: audit(inputs.conversation(4000, 0)),
+    "audit: 1,000 turns of real text": lambda inputs: audit(inputs.transcript(1000)),
+    "audit: 4,000 turns of real text": lambda inputs: audit(inputs.transcript(4000)),
     "audit: 1 MB of context": lambda inputs: audit(inputs.conversation(100, 1 << 20)),
     "audit: 4 MB of context": lambda inputs: audit(inputs.conversation(100, 4 << 20)),
     "check --across-files: tree": lambda inputs: beside_plain_check(inputs.tree(), "--across-files"),
