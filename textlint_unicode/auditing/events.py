@@ -34,6 +34,7 @@ def events_of(record: Any) -> list[Event]:
     if not isinstance(record, dict) or _SIGNS.isdisjoint(record):
         return []
     if "choices" in record or "object" in record:
+        # Chunks far outnumber whole responses, so one loop serves them, and the events of the others are dropped.
         events, is_chunk = [], record.get("object") == "chat.completion.chunk"
         for position, choice in _objects(record.get("choices")):
             is_chunk = is_chunk or "delta" in choice

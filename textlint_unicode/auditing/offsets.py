@@ -7,7 +7,7 @@ from typing import Any
 from ..formats.base import Segment
 from ..formats.fields import OFFSET_NAME, SHIFTS_OFFSETS
 from ..model import Finding
-from .shapes import ARGUMENT, CONVERSATION_FIELDS, Part, Steps, parsed
+from .shapes import ARGUMENT, CONVERSATION_FIELDS, INTO, Part, Steps, parsed
 
 #: A larger `start` is a time.
 _LARGEST_OFFSET = 1 << 28
@@ -33,7 +33,7 @@ def _are_beside(value: Any, steps: Steps) -> bool:
         others = value.keys() - CONVERSATION_FIELDS - {step} if isinstance(value, dict) else ()
         if any(_holds_offsets(name, value[name]) for name in others):
             return True
-        value = _parsed(value) if step is None else value[step]
+        value = _parsed(value) if step is INTO else value[step]
     return False
 
 
